@@ -1,0 +1,1 @@
+"""Results to Altair charts. Pages and reports draw the same ones."""

@@ -1,0 +1,1 @@
+"""Splits, scores, baselines, ranges and checks."""

@@ -1,0 +1,1 @@
+"""Where data comes from: files, InfluxDB, SQL and the samples."""

@@ -1,0 +1,101 @@
+"""The frame around every page: navigation, language and project."""
+
+import streamlit as st
+
+from steadyline.errors import SteadylineError
+from steadyline.languages import LANGUAGES, set_language
+from steadyline.messages import _
+from steadyline.paths import PACKAGE
+from steadyline.ui import session
+from steadyline.ui.text import show_error
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 2.6rem 2.5rem 3rem; max-width: 1400px; }
+[data-testid="stSidebarHeader"] { margin-bottom: 0; height: 3rem; }
+[data-testid="stSidebarNavLink"] { line-height: 1.65; }
+[data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
+</style>"""
+
+
+def _menu() -> dict[str, list[tuple[str, str, str]]]:
+    return {
+        "": [("start", _("Start"), "home")],
+        _("Get ready"): [
+            ("data", _("Data"), "table"),
+            ("prepare", _("Prepare"), "cleaning_services"),
+            ("explore", _("Explore"), "show_chart"),
+        ],
+        _("Learn"): [
+            ("rank", _("Rank"), "sort"),
+            ("models", _("Models"), "model_training"),
+            ("network", _("Network"), "account_tree"),
+        ],
+        _("Improve"): [
+            ("optimise", _("Optimise"), "tune"),
+            ("startup", _("Start-up"), "rocket_launch"),
+            ("balance", _("Balance"), "balance"),
+            ("quality", _("Quality"), "verified"),
+        ],
+        _("Use"): [("monitor", _("Monitor"), "monitor_heart"), ("library", _("Library"), "folder_open")],
+    }
+
+
+def _choose_language() -> None:
+    st.session_state["language"] = st.session_state["keep.language"]
+
+
+def _project_picker() -> None:
+    if (project := session.project()) is None:
+        return
+    projects = {each.id: each for each in project.all()}
+    labels = {key: f"{each.name} · {key[4:6]}-{key[6:8]} {key[9:11]}:{key[11:13]}" for key, each in projects.items()}
+    ids = list(projects)
+    chosen = st.selectbox(
+        _("Project"), ids, ids.index(project.id), format_func=labels.__getitem__, key=f"picker.{project.id}"
+    )
+    if chosen != project.id:
+        session.open_project(projects[chosen])
+        st.rerun()
+    if st.query_params.get("project") != project.id:
+        st.query_params["project"] = project.id
+
+
+def on_error(error: Exception) -> bool:
+    show_error(error)
+    return True
+
+
+def main() -> None:
+    language = session.language()
+    set_language(language)
+    st.set_page_config("Steadyline", str(PACKAGE / "ui" / "icon.svg"), layout="wide")
+    st.html(_STYLE)
+    st.logo(str(PACKAGE / "ui" / "logo.svg"), size="large")
+    menu = {
+        group: [st.Page(session.page_path(name), title=title, icon=f":material/{icon}:") for name, title, icon in pages]
+        for group, pages in _menu().items()
+    }
+    page = st.navigation(menu, expanded=True)
+    with st.sidebar:
+        _project_picker()
+        st.segmented_control(
+            "Language / 语言",
+            list(LANGUAGES),
+            default=language,
+            required=True,
+            format_func=LANGUAGES.__getitem__,
+            key="keep.language",
+            on_change=_choose_language,
+            label_visibility="collapsed",
+            width="stretch",
+        )
+    if st.query_params.get("lang") != language:
+        st.query_params["lang"] = language
+    try:
+        page.run()
+    except SteadylineError as error:
+        show_error(error)
+
+
+if __name__ == "__main__":
+    main()

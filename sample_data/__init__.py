@@ -1,0 +1,1 @@
+"""Simulated plants with known truth, and the sample files made from them."""
