@@ -1,0 +1,27 @@
+"""Results as documents: HTML, Word and Excel, in the current language."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+from steadyline.report.formats.outline import SETTINGS_FILE, outline, settings_file
+from steadyline.result import Result
+from steadyline.storage import write_bytes
+
+__all__ = ["SETTINGS_FILE", "Format", "render", "settings_file", "write_folder"]
+
+Format = Literal["html", "docx", "xlsx"]
+
+
+def render(results: Sequence[Result], format: Format, title: str | None = None) -> bytes:
+    """One report of all `results`. `title`, such as the project's name, heads a report of several."""
+    content: bytes = import_module(f"{__name__}.{format}").write(outline(results, title))
+    return content
+
+
+def write_folder(result: Result, folder: Path) -> None:
+    """Write the result's own files, its settings and `report.html`. Each appears whole or not at all."""
+    for name, content in (result.files | {SETTINGS_FILE: settings_file(result)}).items():
+        write_bytes(folder / name, content)
+    write_bytes(folder / "report.html", render([result], "html"))
