@@ -38,3 +38,17 @@ def cli(capsys):
         return (ending.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def influx_server():
+    from tests.support.servers import running_influx
+
+    with running_influx() as server:
+        yield server
+
+
+@pytest.fixture
+def influx(influx_server):
+    """A client of an empty database."""
+    return influx_server.new_database()
