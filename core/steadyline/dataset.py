@@ -57,7 +57,7 @@ class Dataset:
     def from_frame(cls, frame: pl.DataFrame, units: Mapping[str, str] | None = None, **known: Any) -> Self:
         """Wrap a frame whose columns go by name. Rows stay in their order; see `arranged`."""
         columns = tuple(Column(f"c{i}", name, (units or {}).get(name, "")) for i, name in enumerate(frame.columns))
-        table = pl.DataFrame([_clean(series).alias(c.id) for series, c in zip(frame, columns, strict=True)])
+        table = pl.DataFrame([_clean(series.alias(c.id)) for series, c in zip(frame, columns, strict=True)])
         return cls(table.with_columns(pl.int_range(pl.len()).alias(ROW)), columns, **known)
 
     def __len__(self) -> int:
