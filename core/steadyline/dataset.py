@@ -48,6 +48,7 @@ class Dataset:
     columns: tuple[Column, ...]
     time: str | None = None
     batch: str | None = None
+    counter: str | None = None  # a numeric column that orders the rows, where there is no time
     title: str = ""
     notes: tuple[Message, ...] = ()  # every guess, dropped row and filled cell
     reading: Mapping[str, Any] = field(default_factory=dict)  # the options that read another export the same way
@@ -141,13 +142,13 @@ class Dataset:
         """
         if batch is not None:
             self.column(batch)
-        data = replace(self, time=None, batch=batch)
+        data = replace(self, time=None, batch=batch, counter=None)
         if time is None:
             return data
         if self[time].dtype.is_numeric():
             first = [pl.int_range(pl.len()).min().over(self.col(batch))] if batch else []
             ordered = self.table.sort(*first, self.col(time), maintain_order=True, nulls_last=True)
-            return data.with_table(ordered).with_roles({time: "ignored"})
+            return replace(data, table=ordered, counter=time).with_roles({time: "ignored"})
         if self[time].dtype not in (pl.Datetime, pl.Date):
             raise SteadylineError(
                 msg("“{name}” cannot be read as dates and times.", name=time),
@@ -205,7 +206,7 @@ class Dataset:
         return {
             "reading": dict(self.reading),
             "steps": list(self.steps),
-            "time": self.time,
+            "time": self.time or self.counter,
             "batch": self.batch,
             "roles": {c.name: c.role for c in self.columns if c.role != "measured"},
         }

@@ -1,0 +1,78 @@
+"""From a table to the numbers that models read: categories spread out, gaps filled from the past."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from steadyline.dataset import Dataset, Floats, Rows
+
+HOLD_ROWS = 64  # a gap takes the last reading for this long, and the usual value after that
+
+
+@dataclass(frozen=True)
+class Input:
+    """A column that a model reads, and what training showed of it."""
+
+    name: str
+    unit: str = ""
+    role: str = "measured"
+    usual: float = 0.0  # the median
+    low: float = 0.0
+    high: float = 0.0
+    gappy: bool = False
+    levels: tuple[str, ...] = ()  # a category's values; each becomes a signal of zeros and ones
+
+
+@dataclass(frozen=True)
+class Signals:
+    x: Floats  # rows by signals, in engineering units, without gaps
+    start: Rows  # the first row of each row's unbroken stretch
+    outside: npt.NDArray[np.bool_] | None = None  # rows unlike any in training
+    filled: int = 0
+
+    @classmethod
+    def settled(cls, x: Floats) -> "Signals":
+        """Each row on its own, as if it had held for ever."""
+        return cls(x, np.arange(len(x)))
+
+
+def signal_names(inputs: Sequence[Input]) -> list[str]:
+    """For each signal, the input that it comes from."""
+    return [each.name for each in inputs for _ in each.levels or (None,)]
+
+
+def encode(data: Dataset, inputs: Sequence[Input], start: Rows) -> Signals:
+    x = np.empty((len(data), len(signal_names(inputs))), order="F")
+    outside = np.zeros(len(data), dtype=bool)
+    column = filled = 0
+    for each in inputs:
+        values = _codes(data[each.name], each.levels) if each.levels else data.numbers(each.name)
+        gaps = np.isnan(values)
+        if gaps.any():
+            filled += int(gaps.sum())
+            values = hold(values, start)
+            outside |= np.isnan(values) & (not each.gappy)
+        if each.levels:
+            x[:, column : column + len(each.levels)] = values[:, None] == np.arange(len(each.levels))
+            outside |= values < 0
+        else:
+            x[:, column] = np.where(np.isnan(values), each.usual, values) if gaps.any() else values
+            outside |= (values < each.low) | (values > each.high)
+        column += len(each.levels) or 1
+    return Signals(x, start, outside, filled)
+
+
+def hold(values: Floats, start: Rows, limit: int = HOLD_ROWS) -> Floats:
+    """Each gap takes the last reading of its stretch, if that is at most `limit` rows old."""
+    rows = np.arange(len(values))
+    last = np.maximum.accumulate(np.where(np.isnan(values), -1, rows))
+    return np.where((last >= start) & (rows - last <= limit), values[last], np.nan)
+
+
+def _codes(series: pl.Series, levels: Sequence[str]) -> Floats:
+    text = series.cast(pl.String)
+    codes = text.replace_strict(list(levels), list(range(len(levels))), default=-1, return_dtype=pl.Float64)
+    return np.where(text.is_null().to_numpy(), np.nan, codes.to_numpy())
