@@ -1,0 +1,1 @@
+"""Which tags move a target, and after how long."""
