@@ -7,7 +7,7 @@ verdict stored by a worker today can be read in either language tomorrow.
 import json
 from collections.abc import Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass, fields
 from datetime import date
 from typing import Any
 
@@ -63,7 +63,7 @@ def _plain(value: Any) -> object:
     if isinstance(value, date):
         return value.isoformat()
     if hasattr(value, "__dataclass_fields__"):
-        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+        return {each.name: getattr(value, each.name) for each in fields(value)}
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"{type(value).__name__} cannot be stored as JSON")

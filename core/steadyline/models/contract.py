@@ -124,6 +124,7 @@ class Family:
     order: int = 100  # its place in lists: simpler first, which also settles a tie
     needs_order: bool = False
     forecasts_only: bool = False
+    fills_budget: bool = False  # it works until the deadline, less the time that its own refit will take
 
     def fit(self, problem: Problem, settings: Values | None = None) -> Fit:
         return self.learn(problem, resolve(self.settings, settings or {}))
