@@ -7,10 +7,26 @@ from typing import Any
 from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
 from steadyline.messages import msg
+from steadyline.prepare.batches import BatchColumn, BatchGaps, Stops
+from steadyline.prepare.fill import Fill
+from steadyline.prepare.filters import Drop, Period, Range, RowRange, Values
+from steadyline.prepare.flags import Frozen, Limits, Spikes
+from steadyline.prepare.formula import Formula
+from steadyline.prepare.grid import Aggregate, Grid
+from steadyline.prepare.joins import JoinBatches, JoinLab
+from steadyline.prepare.phases import Phases
 from steadyline.prepare.step import Outcome, Reach, Step, invalid
+from steadyline.prepare.summary import Summary
 
 Steps = Iterable[Mapping[str, Any]]
-KINDS: dict[str, type[Step]] = {}
+KINDS: dict[str, type[Step]] = {
+    step.kind: step
+    for group in (
+        (Grid, Aggregate, Fill, BatchColumn, BatchGaps, Stops, Phases, Values, Range, Period, RowRange, Drop),
+        (Spikes, Frozen, Limits, JoinBatches, JoinLab, Summary, Formula),
+    )
+    for step in group
+}
 MAX_STEPS = 100
 
 
@@ -43,7 +59,7 @@ def replay(data: Dataset, steps: Steps, scoring: bool = False) -> Dataset:
 
 def apply(data: Dataset, step: Step, scoring: bool = False) -> Outcome:
     """Apply one step, and record it in the data."""
-    check_needs(data, step)
+    _check_needs(data, step)
     outcome = step.apply(data, scoring)
     if not len(outcome.data) and not scoring:
         raise SteadylineError(
@@ -53,12 +69,18 @@ def apply(data: Dataset, step: Step, scoring: bool = False) -> Outcome:
     return replace(outcome, data=replace(outcome.data.noted(outcome.note), steps=(*data.steps, step.to_dict())))
 
 
-def check_needs(data: Dataset, step: Step) -> None:
-    if step.timed and data.time is None:
+def add(data: Dataset, step: Step) -> Outcome:
+    """Apply a new step, having frozen into it what it learns from `data`."""
+    _check_needs(data, step)
+    return apply(data, step.learn(data))
+
+
+def _check_needs(data: Dataset, step: Step) -> None:
+    if step.needs_time() and data.time is None:
         raise SteadylineError(
             msg("The step “{title}” needs a time column.", title=step.title()), msg("Choose one on the Data page.")
         )
-    if step.batched and data.batch is None:
+    if step.needs_batches() and data.batch is None:
         raise SteadylineError(
             msg("The step “{title}” needs batches.", title=step.title()), msg("Find the batches first.")
         )
@@ -76,7 +98,7 @@ def reach(steps: Steps) -> Reach:
         else:
             rows += own.rows
         seconds += own.seconds
-        regular |= step.kind in ("grid", "aggregate", "summary")
+        regular |= isinstance(step, Aggregate | Summary)
     return Reach(rows, seconds)
 
 
@@ -90,5 +112,5 @@ def raw_names(steps: Steps, names: Iterable[str]) -> list[str]:
 
 
 def _can_run(step: Step, data: Dataset) -> bool:
-    lacking = (step.timed and data.time is None) or (step.batched and data.batch is None)
+    lacking = (step.needs_time() and data.time is None) or (step.needs_batches() and data.batch is None)
     return not lacking and all(name in data for name in step.reads())

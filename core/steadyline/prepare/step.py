@@ -17,6 +17,7 @@ from steadyline.messages import Message, msg
 
 Mask = npt.NDArray[np.bool_]
 LEARNING_SHARE = 0.7  # thresholds come from the first rows only, so that they never see a model's test rows
+_LARGEST = {int: 2**62, float: 1e300}
 
 
 class Reach(NamedTuple):
@@ -39,8 +40,6 @@ class Step:
     """`learn` freezes whatever depends on the data, so that `apply` treats every later file alike."""
 
     kind: ClassVar[str]
-    timed: ClassVar[bool] = False  # needs a time column
-    batched: ClassVar[bool] = False  # needs batches
 
     step_seconds: float | None = None  # the usual time between rows, which says what counts as a stop
 
@@ -55,6 +54,12 @@ class Step:
 
     def learn(self, data: Dataset) -> Self:
         return replace(self, step_seconds=data.step_seconds)
+
+    def needs_time(self) -> bool:
+        return False
+
+    def needs_batches(self) -> bool:
+        return False
 
     def reads(self) -> list[str]:
         """The columns without which the step cannot run."""
@@ -121,8 +126,7 @@ def _fits(value: object, kind: Any) -> bool:
     if origin is dict:
         return isinstance(value, dict) and all(_fits(k, parts[0]) and _fits(v, parts[1]) for k, v in value.items())
     if kind in (int, float):
-        number = isinstance(value, int | kind) and not isinstance(value, bool)
-        return number and -1e300 < value < 1e300 and math.isfinite(value)  # type: ignore[operator, arg-type]
+        return isinstance(value, int | float) and type(value) in (int, kind) and abs(value) < _LARGEST[kind]
     return value is None if kind is NoneType else isinstance(value, kind)
 
 
