@@ -1,11 +1,12 @@
 """The length of a series' cycle, if it has one."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from steadyline.dataset import Floats
 
 _MOST_ROWS = 20_000
-_HARMONICS = 12
+_HARMONICS = 100
 _FINE = 8  # the spectrum is read between its bins, so that each whole period has its own frequency
 
 
@@ -24,12 +25,22 @@ def estimate_season(values: Floats) -> int:
         return 0
     taper = np.sin(np.pi * np.minimum(np.minimum(np.arange(n) + 0.5, n - 0.5 - np.arange(n)) / (0.25 * n), 1) / 2) ** 2
     power = np.abs(np.fft.rfft((moves - moves.mean()) * taper, n * _FINE)) ** 2
-    surprise = _surprise(power)
+    surprise = _surprise(power) * (power >= _highest(power, 2 * _FINE) / 2)  # only peaks count, not their skirts
     periods, orders = np.arange(2, (n + 1) // 3 + 1)[:, None], np.arange(1, _HARMONICS + 1)
     at = np.rint(orders * n * _FINE / periods).astype(int).clip(max=len(power) - 1)
-    gains = np.where(2 * orders <= periods, surprise[at] - np.log(n) / 2, -np.inf)
+    gains = np.where(2 * orders <= periods, surprise[at] - max(np.log(n) / 2, 3), -np.inf)
     scores = gains.cumsum(1).max(1)
-    return int(periods[scores.argmax(), 0]) if scores.max() > np.log(n) / 2 + 5 else 0
+    best = int(scores.argmax())
+    if scores[best] <= np.log(n) / 2 + 5:
+        return 0
+    # Over a few cycles, neighbouring periods share the same peaks: take the one at their summits.
+    near = np.abs(periods[:, 0] - periods[best]) <= periods[best] ** 2 / n
+    return int(periods[near][(power[at[near]] / orders**2)[:, gains[best] > 0].sum(1).argmax(), 0])
+
+
+def _highest(power: Floats, reach: int) -> Floats:
+    highest: Floats = sliding_window_view(np.pad(power, reach), 2 * reach + 1).max(1)
+    return highest
 
 
 def _surprise(power: Floats) -> Floats:
@@ -40,5 +51,5 @@ def _surprise(power: Floats) -> Floats:
     where = np.arange(len(power)) / _FINE
     usual = np.interp(where, centres, [np.median(each) for each in near]) / np.log(2)
     freedom = np.interp(where, centres, [len(each) for each in near]) / 2
-    surprise: Floats = freedom * np.log1p(power / np.maximum(usual, 1e-6 * power.max()) / freedom)
+    surprise: Floats = freedom * np.log1p(power / np.maximum(usual, 1e-4 * power.max()) / freedom)
     return surprise
