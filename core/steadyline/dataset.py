@@ -90,13 +90,7 @@ class Dataset:
     def column(self, name: str) -> Column:
         if name in self._by_name:
             return self._by_name[name]
-        near = get_close_matches(name, self.names, n=1)
-        raise SteadylineError(
-            msg("The data has no column “{name}”.", name=name),
-            msg("Did you mean “{name}”?", name=near[0])
-            if near
-            else msg("Its columns are: {names}.", names=self.names[:30]),
-        )
+        raise no_such_column(name, self.names)
 
     def col(self, name: str) -> pl.Expr:
         return pl.col(self.column(name).id)
@@ -210,6 +204,14 @@ class Dataset:
             "batch": self.batch,
             "roles": {c.name: c.role for c in self.columns if c.role != "measured"},
         }
+
+
+def no_such_column(name: str, names: list[str]) -> SteadylineError:
+    near = get_close_matches(name, names, n=1)
+    return SteadylineError(
+        msg("The data has no column “{name}”.", name=name),
+        msg("Did you mean “{name}”?", name=near[0]) if near else msg("Its columns are: {names}.", names=names[:30]),
+    )
 
 
 def _clean(series: pl.Series) -> pl.Series:
