@@ -15,7 +15,7 @@ from steadyline.errors import SteadylineError
 from steadyline.export import onnx_file
 from steadyline.export.modelfile import FORMAT
 from steadyline.messages import from_json, msg, to_json
-from steadyline.models.contract import Fit, Problem
+from steadyline.models.contract import LEVEL, Fit, Problem
 from steadyline.models.tabular import thinned
 from steadyline.paths import PACKAGE
 from steadyline.result import describe
@@ -24,7 +24,6 @@ from steadyline.runtime.model import Model
 from steadyline.runtime.selftest import self_test
 from steadyline.runtime.signals import Signals
 
-LEVEL = 0.9
 _LIGHT = ("messages.py", "errors.py", "dataset.py", "prepare/*.py", "runtime/*.py")
 _SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 50_000
 _TEST_ROWS, _CHECKED_ROWS = 64, 1000

@@ -22,6 +22,8 @@ from steadyline.progress import SILENT, Progress
 from steadyline.runtime.signals import Input, Signals, signal_names
 from steadyline.runtime.views import Lagged, View, pieces
 
+LEVEL = 0.9  # the chance that a prediction's range holds the true value
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

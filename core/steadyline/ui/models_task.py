@@ -1,0 +1,58 @@
+"""The question at the top of the Models page: what to predict, from what, and how far ahead."""
+
+import streamlit as st
+
+from steadyline.dataset import Dataset
+from steadyline.evaluation.task import Task
+from steadyline.messages import _, duration
+from steadyline.project import Project
+
+
+def task_form(project: Project, data: Dataset) -> Task:
+    """Draw the question with the project's last answers, and store any change."""
+    tags = data.tags
+    left, middle, right = st.columns([3, 3, 2])
+    stored_targets = [name for name in data.with_role("target") if name in tags]
+    targets = left.multiselect(
+        _("Predict"), tags, stored_targets or tags[-1:], placeholder=_("Choose a target"), key="models.targets"
+    )
+    kinds = {"now": _("Now, from other tags"), "ahead": _("Ahead: a forecast"), "unordered": _("Rows with no order")}
+    stored_kind = "unordered" if project.get("unordered") else "ahead" if project.get("horizon") else "now"
+    kind = middle.selectbox(
+        _("When"),
+        list(kinds),
+        list(kinds).index(stored_kind),
+        kinds.__getitem__,
+        key="models.kind",
+        help=_(
+            "A soft sensor estimates the target now, and never reads it. A forecast may read the target's past. "
+            "Choose “no order” only for rows such as separate trials."
+        ),
+    )
+    horizon = 0
+    if kind == "ahead":
+        horizon = right.number_input(_("Rows ahead"), 1, None, project.get("horizon") or 6, key="models.horizon")
+        if data.step_seconds:
+            right.caption(str(duration(horizon * data.step_seconds)))
+    changes: dict[str, object] = {"horizon": horizon, "unordered": kind == "unordered"}
+    if targets and stored_targets and targets != stored_targets:
+        roles = dict.fromkeys(stored_targets, "measured") | dict.fromkeys(targets, "target")
+        changes["roles"] = project.get("roles", {}) | roles
+    remember(project, changes)
+    return Task(tuple(targets), None, horizon, kind == "unordered")
+
+
+def inputs_form(project: Project, data: Dataset, task: Task) -> tuple[str, ...]:
+    """The inputs: those taken from the Rank page or picked here, or else all that are not ignored."""
+    offered = [name for name in data.with_role("measured", "adjustable", "target") if name not in task.targets]
+    stored = [name for name in project.get("inputs") or [] if name in offered]
+    picked = st.multiselect(
+        _("Inputs"), offered, stored, placeholder=_("All tags"), key=f"models.inputs.{task.targets}"
+    )
+    remember(project, {"inputs": picked})
+    return tuple(picked or [name for name in offered if data.column(name).role != "target"])
+
+
+def remember(project: Project, choices: dict[str, object]) -> None:
+    if changed := {key: value for key, value in choices.items() if (project.get(key) or None) != (value or None)}:
+        project.put(**changed)
