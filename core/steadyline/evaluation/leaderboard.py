@@ -107,7 +107,7 @@ def verdict(posed: Posed, board: pl.DataFrame, winner: Entry, target: str) -> Ve
     groups = posed.split.groups
     if groups is not None and (batches := len(np.unique(groups[posed.split.test]))) < FEWEST_BATCHES:
         text = msg(
-            "Too few test batches to tell ({n}): “{model}” misses “{target}” by about {ours}, and {baseline} by {theirs}.",
+            "Too few test batches to tell ({n}): “{model}” misses “{target}” by {ours}, and {baseline} by {theirs}.",
             n=batches,
             **said,
         )
@@ -120,8 +120,7 @@ def verdict(posed: Posed, board: pl.DataFrame, winner: Entry, target: str) -> Ve
         )
         return Verdict(text, skilled=True)
     text = msg(
-        "No skill is shown: for “{target}”, “{model}” (error {ours}) is no better than {baseline} ({theirs}) beyond chance.",
-        **said,
+        "No skill is shown: for “{target}”, “{model}” (error {ours}) is no better than {baseline} ({theirs}).", **said
     )
     return Verdict(text, skilled=False)
 

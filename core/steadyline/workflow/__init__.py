@@ -36,4 +36,5 @@ def execute(data: Dataset, settings: object, progress: Progress = SILENT) -> Res
     """Run the analysis that `settings` belongs to, and record what is needed to repeat it."""
     result: Result = module_for(kind_of(settings)).run(data, settings, progress)
     progress(1)
-    return replace(result, settings=from_json(to_json(settings)), data=describe(data))
+    plain = from_json(to_json({"facts": result.facts, "settings": settings}))  # as a stored run will hold them
+    return replace(result, data=describe(data), **plain)

@@ -45,7 +45,7 @@ def _learn(problem: Problem, settings: Values) -> Fit:
         booster = lightgbm.Booster(parameters, train)
         watching = len(watch_x) and not problem.chosen
         if watching:
-            booster.add_valid(train.create_valid(watch_x, table.watch_y[:, output]), "validation")
+            booster.add_valid(train.create_valid(watch_x, table.watch_y[:, output], params=parameters), "validation")
         wanted = problem.chosen["trees"][output] if problem.chosen else settings["trees"]
         best, lowest = 1, np.inf
         for grown in range(1, wanted + 1):
