@@ -65,16 +65,16 @@ def source(selection: Selection, zone: str, *conditions: str) -> str:
     return f"FROM {identifier(selection.measurement)}" + (f" WHERE {where}" if where else "")
 
 
-def select(selection: Selection, kinds: dict[str, str], tags: list[str], zone: str) -> str:
+def select(selection: Selection, kinds: dict[str, str], tags: list[str], zone: str, *conditions: str) -> str:
     """The query for a selection's choices. `kinds` gives the measurement's fields and their types."""
     chosen = {identifier(name): kinds[name] for name in selection.fields or kinds}
     if not selection.every_seconds:
         columns = [f"{name}::field" for name in chosen] + [f"{identifier(tag)}::tag" for tag in tags]
-        return f"SELECT {', '.join(columns)} {source(selection, zone)}"
+        return f"SELECT {', '.join(columns)} {source(selection, zone, *conditions)}"
     columns = [
         f"{'last' if kind in ('string', 'boolean') else selection.aggregate}({name}) AS {name}"
         for name, kind in chosen.items()
     ]
     groups = f"GROUP BY time({selection.every_seconds}s), * fill(none)"
     local = " tz(" + _quoted(zone, "'") + ")" if selection.every_seconds > 900 else ""  # days start at plant midnight
-    return f"SELECT {', '.join(columns)} {source(selection, zone)} {groups}{local}"
+    return f"SELECT {', '.join(columns)} {source(selection, zone, *conditions)} {groups}{local}"

@@ -33,7 +33,7 @@ def write_dataset(
     if "time" in keys:
         keys["time"] = "time_"
         notes.append(msg("The column “time” is stored as “time_”, since InfluxDB keeps that name for itself."))
-    times = _utc_nanoseconds(data[data.time], client.connection.zone)
+    times = utc_nanoseconds(data[data.time], client.connection.zone)
     labels = [data[name].alias(keys[name]) for name in tags if name != data.time]
     values = [data[name].alias(key) for name, key in keys.items() if name not in tags]
     if not values:
@@ -81,7 +81,7 @@ def _field(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     return pl.concat_str(pl.lit('"'), value.cast(pl.String).str.replace_all(r'["\\]', r"\$0"), pl.lit('"'))
 
 
-def _utc_nanoseconds(times: pl.Series, zone: str) -> pl.Series:
+def utc_nanoseconds(times: pl.Series, zone: str) -> pl.Series:
     """In the hour that repeats at the end of summer time, rows after the clock went back are the later ones."""
     time = pl.col("time")
     went_back = (time < time.shift()).fill_null(False).cum_max().over(time.dt.date())

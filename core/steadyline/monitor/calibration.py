@@ -1,0 +1,75 @@
+"""Keeping a deployed model honest as measured values arrive: a bias correction, and ranges that keep their coverage."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+GAINS = (0.0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0)
+_FORGETTING = 0.99  # of each gain's record, at every measured value
+_SHARPNESS = 10.0  # a gain whose squared error is a tenth above the best's counts for 1/e as much
+_LARGEST_STEP = 3.0  # in ranges: one mistyped lab value moves the bias no further
+_SCORES = 200
+_ADAPTATION = 0.01
+_DRIFT_GAIN = 0.1
+_OVERDUE = 5  # usual gaps between measured values
+
+
+class Issued(NamedTuple):
+    """A prediction as the model gave it and as it was corrected. Widths are half the range."""
+
+    plain: float
+    plain_width: float
+    value: float
+    width: float
+
+
+@dataclass
+class Calibration:
+    """The bias is a moving average of past errors. All `GAINS` run side by side, weighted by how well each has done.
+
+    The range is adaptive conformal: a quantile of recent errors, whose level rises after a
+    miss and sinks after a hit.
+    """
+
+    coverage: float
+    biases: list[float] = field(default_factory=lambda: [0.0] * len(GAINS))
+    losses: list[float] = field(default_factory=lambda: [0.0] * len(GAINS))
+    scores: list[float] = field(default_factory=list)  # recent errors, in the model's own widths
+    extra_coverage: float = 0.0
+    bias: float = 0.0
+    scale: float = 1.0
+    drift: float = 0.0  # the uncorrected model's recent error, in its own widths; about 0.5 when all is well
+    age: int = 0  # rows since the last measured value
+    gap: float = 0.0  # the usual age
+
+    def issue(self, plain: float, plain_width: float) -> Issued:
+        """When measured values stop coming, the correction goes stale, and the range is at least the model's own."""
+        overdue = self.age > _OVERDUE * max(self.gap, 1)
+        scale = max(self.scale, 1.0) if overdue else self.scale
+        return Issued(plain, plain_width, plain + self.bias, plain_width * scale)
+
+    def learn(self, actual: float, issued: Issued, shift: bool) -> None:
+        """Without `shift` only the range adapts, which suits a forecast: it reads the target's level itself."""
+        unit = max(issued.plain_width, 1e-12)
+        error = abs(actual - issued.value)
+        self.drift += _DRIFT_GAIN * (min(abs(actual - issued.plain) / unit, _LARGEST_STEP) - self.drift)
+        self.gap += (self.age - self.gap) * (0.2 if self.gap else 1)
+        self.age = 0
+        if shift:
+            self._follow(actual - issued.plain, _LARGEST_STEP * max(unit, issued.width))
+        extra = self.extra_coverage + _ADAPTATION * ((error > issued.width) - (1 - self.coverage))
+        self.extra_coverage = min(max(extra, -0.3), 0.3)
+        self.scores = [*self.scores[1 - _SCORES :], error / unit]
+        ranked = sorted(self.scores)
+        rank = math.ceil((len(ranked) + 1) * (self.coverage + self.extra_coverage))
+        enough = len(ranked) * (1 - self.coverage) >= 1
+        self.scale = ranked[min(max(rank, 1), len(ranked)) - 1] if enough else max(ranked[-1], 1.0)
+
+    def _follow(self, residual: float, largest: float) -> None:
+        for i, gain in enumerate(GAINS):
+            miss = min(max(residual - self.biases[i], -largest), largest)
+            self.losses[i] = _FORGETTING * self.losses[i] + miss * miss
+            self.biases[i] += gain * miss
+        best = max(min(self.losses), 1e-300)
+        weights = [math.exp(-_SHARPNESS * max(loss / best - 1, 0)) for loss in self.losses]
+        self.bias = sum(weight * bias for weight, bias in zip(weights, self.biases, strict=True)) / sum(weights)

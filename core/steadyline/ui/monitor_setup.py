@@ -1,0 +1,185 @@
+"""The choices that start a monitor. All have defaults, so that one click replays the project's data."""
+
+import zipfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import streamlit as st
+
+from steadyline.dataset import Dataset
+from steadyline.errors import SteadylineError
+from steadyline.messages import _, from_json, msg
+from steadyline.monitor.head import Band
+from steadyline.monitor.plan import RULE_TITLES, Limits, Plan, Rule, RuleName
+from steadyline.project import Project, Run
+from steadyline.storage import parse
+from steadyline.ui import databases_influx, session, uploads
+from steadyline.workflow.monitor import Follow, Replay, Settings
+
+_REPLAYED_SHARE, _MOST_REPLAYED = 0.2, 5000
+_REPLAY_SECONDS = 120
+
+
+def model_runs(project: Project) -> list[Run]:
+    return [run for run in project.runs() if _model_path(run).exists()]
+
+
+def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Settings] | None:
+    """Draw the form. Returns what makes the settings, or None while the source is not yet chosen."""
+    sources = {
+        "project": _("Replay this project's data"),
+        "file": _("Replay another file"),
+        "influx": _("Follow InfluxDB"),
+    }
+    with st.container(horizontal=True):
+        before = list(sources).index(project.get("monitor_source", "project"))
+        kind = st.selectbox(_("Data source"), list(sources), before, format_func=sources.__getitem__)
+        picked = [_pick_model(runs, forecast) for forecast in (False, True)]
+    paths = [_model_path(run) for run in picked if run]
+    manifests = [_manifest(path) for path in paths]
+    upload = st.file_uploader(_("An export with the same tags")) if kind == "file" else None
+    follow = _follow(project) if kind == "influx" else None
+    earlier = parse(Plan, project.get("monitor_plan", {}))
+    with st.expander(_("Limits, alarm rules and retraining")):
+        tabs = st.tabs(
+            [_("Limits"), _("Alarm rules"), _("Correction and retraining"), *[_("Replay")] * (kind != "influx")]
+        )
+        with tabs[0]:
+            limits = _limits(earlier, data, manifests)
+        with tabs[1]:
+            rules = _rules(earlier)
+            webhook = st.text_input(
+                _("Webhook"),
+                type="password",
+                placeholder="https://",
+                help=_("Each alarm is posted here as JSON. The address may hold a token, so it is never stored."),
+                key="monitor.webhook",
+                persist_state="session",
+            )
+        with tabs[2]:
+            plan = Plan(limits, rules, *_upkeep(earlier, data))
+        with tabs[-1]:
+            speed, every = _pace() if kind != "influx" else (None, 1)
+
+    def settings() -> Settings:
+        project.put(monitor_plan=plan, monitor_source=kind)
+        if follow:
+            project.put(
+                influx=follow.connection.public(), influx_selection=follow.selection, monitor_write=follow.write_to
+            )
+        source = follow or _replay(project, manifests, upload, speed, every)
+        bands = (Band.from_result(run.load()) for run in project.runs("startup"))
+        models = tuple(map(str, paths))
+        return Settings(models, source, plan, next(bands, None), webhook.strip(), session.language(), afresh=not follow)
+
+    return settings if paths and (kind == "project" or upload or follow) else None
+
+
+def _model_path(run: Run) -> Path:
+    return run.path / "files" / "model.zip"
+
+
+@lru_cache(maxsize=64)
+def _manifest(path: Path) -> dict[str, Any]:
+    with zipfile.ZipFile(path) as archive:
+        return dict(from_json(archive.read("manifest.json")), sample=None)
+
+
+def _pick_model(runs: list[Run], forecast: bool) -> Run | None:
+    fitting = {run.id: run for run in runs if bool(_manifest(_model_path(run))["steps"][-1]) == forecast}
+    names = {key: f"{run.name} · {run.created[5:16]}" for key, run in fitting.items()} | {"": _("None")}
+    label = _("Forecast") if forecast else _("Soft sensor")
+    return fitting.get(st.selectbox(label, list(names), format_func=names.__getitem__, disabled=not fitting))
+
+
+def _follow(project: Project) -> Follow | None:
+    if (server := databases_influx.connect()) is None:
+        return None
+    with st.container(horizontal=True):
+        connection = databases_influx.pick_database(server)
+        selection = databases_influx.pick_measurement(connection) if connection else None
+        write_to = st.text_input(
+            _("Write predictions to"),
+            project.get("monitor_write", ""),
+            placeholder=_("Nowhere"),
+            help=_("A measurement in the same database, for Grafana to show."),
+        )
+    return Follow(connection, selection, write_to.strip()) if connection and selection else None
+
+
+def _replay(project: Project, manifests: list[dict[str, Any]], upload: Any, speed: float | None, every: int) -> Replay:
+    from steadyline.sources.files import read_like
+
+    if upload:
+        with uploads.saved(upload) as files:
+            data = read_like(files, manifests[0]["data"]["recipe"]["reading"])
+        key, rows, first = project.store(data), len(data), 0
+    elif (raw := project.raw()) is not None:
+        key, rows = project.get("raw"), len(raw)
+        first = rows - min(round(rows * _REPLAYED_SHARE), _MOST_REPLAYED)
+    else:
+        raise SteadylineError(msg("The project has no data."), msg("Open an export on the Data page first."))
+    return Replay(key, first, speed or max((rows - first) / _REPLAY_SECONDS, 2), every)
+
+
+def _limits(earlier: Plan, data: Dataset, manifests: list[dict[str, Any]]) -> dict[str, Limits]:
+    proposed = {
+        target["name"]: Limits(*(float(f"{target['mean'] + k * target['sd']:.4g}") for k in (-3, 3)))
+        for manifest in manifests
+        for target in manifest["targets"]
+        if target["sd"] > 1e-3 * abs(target["mean"])
+    }
+    known = dict.fromkeys([*proposed, *data.tags], Limits()) | proposed | earlier.limits
+    st.caption(_("A target's limits start as its mean ± 3 standard deviations. Type your own over them."))
+    edited = st.data_editor(
+        pl.DataFrame(
+            [(tag, each.low, each.high) for tag, each in known.items()],
+            {"tag": pl.String, "low": pl.Float64, "high": pl.Float64},
+            orient="row",
+        ),
+        column_config={"tag": _("Tag"), "low": _("Lower limit"), "high": _("Upper limit")},
+        disabled=["tag"],
+        hide_index=True,
+        placeholder="",
+    )
+    return {
+        tag: Limits(low, high) for tag, low, high in edited.rows() if tag in proposed or (low, high) != (None, None)
+    }
+
+
+def _rules(earlier: Plan) -> dict[RuleName, Rule]:
+    shown = {name: earlier.rule(name) for name in RULE_TITLES}
+    rows = [(str(RULE_TITLES[n]), r.enabled, r.delay, r.clear_after, r.deadband * 100.0) for n, r in shown.items()]
+    number = st.column_config.NumberColumn
+    edited = st.data_editor(
+        pl.DataFrame(rows, ["rule", "on", "delay", "clear", "deadband"], orient="row"),
+        column_config={
+            "rule": _("Rule"),
+            "on": _("On"),
+            "delay": number(_("Raise after (readings)"), min_value=1, max_value=1000, required=True),
+            "clear": number(_("Clear after (readings)"), min_value=1, max_value=1000, required=True),
+            "deadband": number(_("Deadband (%)"), min_value=0, max_value=49, required=True),
+        },
+        disabled=["rule"],
+        hide_index=True,
+    )
+    return {name: Rule(row[1], row[2], row[3], row[4] / 100) for name, row in zip(shown, edited.rows(), strict=True)}
+
+
+def _upkeep(earlier: Plan, data: Dataset) -> tuple[bool, int, bool]:
+    correct = st.checkbox(_("Correct the bias and the ranges as measured values arrive"), earlier.correct)
+    on_drift = st.checkbox(_("Retrain when the model's error drifts"), earlier.retrain_on_drift)
+    label = _("Retrain after this many batches (0 for never)")
+    batches = st.number_input(label, 0, value=earlier.retrain_batches, disabled=data.batch is None, width=340)
+    st.caption(_("A retrained model takes over only if it does better on newer rows, and it can be rolled back."))
+    return correct, batches, on_drift
+
+
+def _pace() -> tuple[float | None, int]:
+    with st.container(horizontal=True):
+        speed = st.number_input(_("Rows a second"), 0.1, value=None, placeholder=_("So that it takes two minutes"))
+        every = st.number_input(_("Show the soft sensor one measured value in every"), 1)
+    return speed, every
