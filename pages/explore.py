@@ -1,1 +1,28 @@
-"""The explore page."""
+"""Explore: trends, batches, distributions, relations, delays and the data's health."""
+
+import streamlit as st
+
+from steadyline.messages import _
+from steadyline.ui import explore_views, page, prepare_change
+from steadyline.ui.explore_delays import show_delays
+from steadyline.ui.explore_trends import show_trends
+
+page.heading(_("Explore"), _("See how the tags move, how they relate, and what is wrong with the data."))
+project, data = page.need_data("dryer")
+if not data.tags:
+    page.lacks(_("The data has no numeric columns."), "data", _("Check how it was read"))
+busy = prepare_change.follow(project)
+
+views = {
+    _("Trends"): lambda: show_trends(project, data, busy),
+    _("Batches"): lambda: explore_views.show_batches(project, data),
+    _("Histogram"): lambda: explore_views.show_histogram(project, data),
+    _("Scatter"): lambda: explore_views.show_scatter(project, data),
+    _("Correlations"): lambda: explore_views.show_correlations(project, data),
+    _("Delays"): lambda: show_delays(project, data),
+    _("Data health"): lambda: explore_views.show_health(project, data, busy),
+}
+for show, tab in zip(views.values(), st.tabs(list(views), key="explore.view", on_change="rerun"), strict=True):
+    if tab.open:
+        with tab:
+            show()

@@ -1,7 +1,7 @@
 """Short gaps filled from the past."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -42,6 +42,10 @@ class Fill(Step):
 
     def reach(self) -> Reach:
         return Reach(self.rows)
+
+    def learn(self, data: Dataset) -> Self:
+        targets = data.with_role("target")
+        return replace(super().learn(data), columns=[name for name in self.columns if name not in targets])
 
     def apply(self, data: Dataset, scoring: bool) -> Outcome:
         starts, touched, cells = self.starts(data), np.zeros(len(data), dtype=bool), {}

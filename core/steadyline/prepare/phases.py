@@ -23,6 +23,10 @@ def phase_column(data: Dataset) -> str | None:
     return None
 
 
+def batch_or_stretch_firsts(data: Dataset, step_seconds: float | None) -> Mask:
+    return changes(data.segment_starts(step_seconds)) if data.batch is None else batch_firsts(data)
+
+
 def positions(data: Dataset, firsts: Mask, timed: bool) -> tuple[Floats, Floats]:
     """How far each row is from the start and from the end of its batch, in seconds or in rows."""
     clock = microseconds(data) if timed else np.arange(len(data))
@@ -65,7 +69,7 @@ class Phases(Step):
         return self.unit == "seconds"
 
     def apply(self, data: Dataset, scoring: bool) -> Outcome:
-        firsts = changes(self.starts(data)) if data.batch is None else batch_firsts(data)
+        firsts = batch_or_stretch_firsts(data, self.step_seconds)
         since, until = positions(data, firsts, self.needs_time())
         tail = until < self.tail
         if scoring:

@@ -1,5 +1,6 @@
 """Apply recorded steps to a table: the one that they were made on, or any later export."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -43,6 +44,19 @@ def load(steps: Steps) -> list[Step]:
             msg("There are more than {n} preparation steps.", n=MAX_STEPS), msg("Remove some of the steps.")
         )
     return loaded
+
+
+def from_file(content: bytes) -> list[dict[str, Any]]:
+    """The steps in a file that the Prepare page gave."""
+    try:
+        steps = json.loads(content)
+    except (ValueError, RecursionError):
+        steps = None
+    if not isinstance(steps, list):
+        raise SteadylineError(
+            msg("That file does not hold preparation steps."), msg("Download the steps again from the Prepare page.")
+        )
+    return [step.to_dict() for step in load(steps)]
 
 
 def replay(data: Dataset, steps: Steps, scoring: bool = False) -> Dataset:
