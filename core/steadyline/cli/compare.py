@@ -1,29 +1,28 @@
 """`steadyline compare`."""
 
 import json
-import time as clock
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from steadyline.cli import STARTED
 from steadyline.cli._input import Batch, DayFirst, Files, Time, load
+from steadyline.cli._task import Horizon, Inputs, Targets, Unordered, time_left
 from steadyline.cli._terminal import print_table, progress_bar, tell
 
 
 def command(
     files: Files,
-    target: Annotated[list[str], typer.Option(help="The column to predict. May repeat.")],
+    target: Targets,
     out: Annotated[Path, typer.Option(help="The folder for leaderboard.csv, report.html and model.zip.")],
     time: Time = None,
     batch: Batch = None,
-    horizon: Annotated[int, typer.Option(help="Rows ahead to forecast; 0 is a soft sensor.")] = 0,
-    unordered: Annotated[bool, typer.Option("--unordered", help="The rows have no order: split at random.")] = False,
+    horizon: Horizon = 0,
+    unordered: Unordered = False,
     models: Annotated[str, typer.Option(help="Model names, with commas between.")] = "auto",
     budget: Annotated[float | None, typer.Option(help="Seconds for the whole command; auto takes 30.")] = None,
     seed: int = 0,
-    inputs: Annotated[list[str] | None, typer.Option("--input", help="Use only this input. May repeat.")] = None,
+    inputs: Inputs = None,
     ignore: Annotated[list[str] | None, typer.Option(help="Leave this column out. May repeat.")] = None,
     changes: Annotated[list[str] | None, typer.Option("--set", help="A setting, as gru.units=64. May repeat.")] = None,
     setpoint: Annotated[str | None, typer.Option(help="A column or a number, as a further baseline.")] = None,
@@ -44,7 +43,7 @@ def command(
     data = load(files, time=time, batch=batch, day_first=day_first)
     data = data.with_roles({data.column(name).name: "ignored" for name in ignore or []})
     if budget is not None and budget > 0:
-        budget = max(round(budget - (clock.monotonic() - STARTED), 1), 0.1)
+        budget = time_left(budget)
     settings = Settings(
         Task(tuple(target), tuple(inputs) if inputs else None, horizon, unordered, seed=seed),
         tuple(name.strip().lower() for name in models.split(",") if name.strip()),

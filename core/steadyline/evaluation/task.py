@@ -63,7 +63,7 @@ def pose(data: Dataset, task: Task) -> Posed:
     start = np.arange(len(data)) if task.unordered else data.segment_starts()
     present = data.matrix(task.targets)
     steps = _steps(data, task)
-    actual = np.hstack([_ahead(present, start, step) for step in steps])
+    actual = np.hstack([ahead(present, start, step) for step in steps])
     rows = np.flatnonzero(~np.isnan(actual).any(1))
     if task.horizon and len(rows) < FEWEST_ROWS <= len(data):
         raise too_far(task.horizon)
@@ -102,7 +102,7 @@ def _steps(data: Dataset, task: Task) -> tuple[int, ...]:
     return tuple(np.unique(np.linspace(1, task.horizon, _MOST_STEPS).round().astype(int)).tolist())
 
 
-def _ahead(values: Floats, start: Rows, step: int) -> Floats:
+def ahead(values: Floats, start: Rows, step: int) -> Floats:
     later = np.minimum(np.arange(len(start)) + step, len(start) - 1)
     inside = (start[later] == start) & (later == np.arange(len(start)) + step)
     return np.where(inside[:, None], values[later], np.nan)

@@ -16,13 +16,13 @@ def settings_form(family: Family, stored: Values) -> dict[str, Any]:
     for first in range(0, len(family.settings), _ACROSS):
         for column, setting in zip(st.columns(_ACROSS), family.settings[first : first + _ACROSS], strict=False):
             with column:
-                value = _field(setting, stored.get(setting.name, setting.default), f"{family.name}.{setting.name}")
+                value = setting_field(setting, stored.get(setting.name, setting.default), f"{family.name}.{setting.name}")
             if value != setting.default:
                 values[setting.name] = value
     return values
 
 
-def _field(setting: Setting, value: Any, key: str) -> Any:
+def setting_field(setting: Setting, value: Any, key: str) -> Any:
     label, about = str(setting.label), str(setting.help) if setting.help else None
     if setting.options:
         shown = {name: str(title) for name, title in setting.options.items()}
