@@ -13,8 +13,6 @@ from steadyline.sources.files.table import Table
 def append(tables: list[Table], paths: list[Path]) -> Table:
     """One file under another, matched by column name. Files of different tags go side by side, matched by time."""
     first = tables[0]
-    if len(tables) == 1:
-        return first
     whole = Table(time=first.time)
     for table, path in zip(tables, paths, strict=True):
         table.spell_as(list(first.columns))

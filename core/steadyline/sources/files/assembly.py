@@ -58,7 +58,7 @@ def _proposal_notes(batch: str | None, ignored: list[str], codes: dict[float, in
     for code, count in codes.items():
         notes.append(
             msg(
-                "{code:g} is in {n:,} cells, and may stand for no reading. It stays until confirmed (--missing={code:g}).",
+                "{code:g} is in {n:,} cells and may mean no reading. It stays until confirmed (--missing={code:g}).",
                 code=code,
                 n=count,
             )

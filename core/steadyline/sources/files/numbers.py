@@ -118,8 +118,8 @@ def whole(series: pl.Series) -> pl.Series:
 
 def _converted(table: Table, name: str, wanted: str | None, mark: str) -> pl.Series:
     text = table.columns[name]
-    label = wanted is None and (name in BATCH or name in LABEL)
-    if wanted == "text" or (label and text.str.contains(r"^0\d|\d{16}|\d[eE.-]\d*[1-9]").any()):
+    label = name in BATCH or name in LABEL
+    if wanted == "text" or (label and wanted is None and text.str.contains(r"^0\d|\d{16}|\d[eE.-]\d*[1-9]").any()):
         return tidy(text)
     own = _shown_mark(text) or mark
     parsed = parse(text, own)

@@ -44,8 +44,11 @@ def read_like(paths: Paths, reading: Mapping[str, Any]) -> Dataset:
         with suppress(SteadylineError):
             tables.append(_read_all(paths, told, SILENT, names))
     if not (tables and set(names) <= tables[0].columns.keys()):
-        with suppress(SteadylineError) if tables else suppress():
+        try:
             tables.append(_read_all(paths, free, SILENT, names))
+        except SteadylineError:
+            if not tables:
+                raise
     table = max(tables, key=lambda table: (len(table.columns.keys() & set(names)), table.time is not None))
     time = table.time or (
         stored.time if stored.time in table.columns and table.columns[stored.time].dtype.is_numeric() else ""
@@ -60,10 +63,12 @@ def _read_all(paths: Paths, options: ReadOptions, progress: Progress, names: lis
     if not files:
         raise SteadylineError(msg("No file was given."), msg("Choose at least one file."))
     check_size(sum(path.stat().st_size for path in files))
+    if len(files) == 1:
+        return _read_one(files[0], options, progress, names)
     tables: dict[int, Table] = {}
     for i, path in enumerate(files):
         part = progress.part(i / len(files), (i + 1) / len(files))
-        with suppress(Question) if len(files) > 1 else suppress():
+        with suppress(Question):
             tables[i] = _read_one(path, options, part, names)
     for name in ("day_first", "decimal"):
         settled = {table.found[name] for table in tables.values() if name in table.found}

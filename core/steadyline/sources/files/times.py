@@ -14,11 +14,15 @@ from steadyline.sources.files.options import Question, ReadOptions
 CLOCK = r"^\d{1,2}(:\d\d(:\d\d([.,:]\d+)?)?|\.\d\d\.\d\d)( ?[AaPp][Mm])?$"
 _SPELLINGS = 12  # in one column
 _OFFSET = r"(:\d\d(?:\.\d+)?) ?(Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?)$"
-_STAMP = re.compile(
-    r"(?P<date>\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(?:\d{4}|\d\d)|\d{8}(?=[T ]\d\d:?\d\d)"
-    r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ](?:\d{4}|\d\d)|[A-Za-z]{3,9} \d\d?,? \d{4})"
-    r"(?:(?P<gap>,?[T _-] ?)(?P<clock>\d\d?(?:[:.]\d\d?){1,2}|\d{6})(?P<fraction>\.\d+)?(?P<half> ?[AaPp][Mm])?)?"
+_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{8}(?=[T ]\d\d?:?\d\d)"
+    r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ](?:\d{4}|\d\d)|[A-Za-z]{3,9} \d\d?,? \d{4}"
 )
+_STAMP = re.compile(
+    rf"(?P<date>{_DATE})(?:(?P<gap>,?[T _-] ?)(?P<clock>\d\d?(?:[:.]\d\d?){{1,2}}|\d{{6}})"
+    r"(?P<fraction>\.\d+)?(?P<half> ?[AaPp][Mm])?)?"
+)
+_DATE_START = re.compile(rf"'?(({_DATE})($|,? |[T_-]\d\d?[:.]?\d\d)|\d{{2,4}} ?年 ?\d\d? ?月 ?\d)")
 _RESPELLED = (
     (r"(上午|下午)\s*(.*)$", " ${2} ${1}"),
     ("上午", "AM"),
@@ -30,10 +34,6 @@ _RESPELLED = (
     (r" +", " "),
     (r"(:\d\d:\d\d)[,:](\d+)", "${1}.${2}"),
     (r"^['\x22 ]+|['\x22 ]+$", ""),
-)
-_DATE_START = re.compile(
-    r"'?(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{4}|\d\d)|\d{2,4} ?年 ?\d\d? ?月 ?\d\d? ?日?|\d{8}(?=[T ]\d\d:?\d\d)"
-    r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4})($|,? |[T_-]\d\d?[:.]?\d\d|(?<=日))"
 )
 _FIRST, _LAST = datetime(1900, 1, 1), datetime(2200, 1, 1)
 
@@ -122,8 +122,8 @@ def _format(cell: str, order: str) -> str | None:
     if len(fields) == 1:
         parts = ["%Y%m%d"]
     else:
-        shown = "ymd" if fields[0].isdigit() and len(fields[0]) == 4 else "mdy" if fields[0].isalpha() else None
-        order = shown or ("dmy" if fields[1].isalpha() else order)
+        shown = "mdy" if fields[0].isalpha() else "ymd" if len(fields[0]) == 4 else None
+        order = shown or ("dmy" if fields[1].isalpha() or (order == "ymd" and len(fields[2]) == 4) else order)
         parts[::2] = [
             "%B" if text.isalpha() else "%Y" if len(text) == 4 else f"%{code}"
             for code, text in zip(order, fields, strict=True)
@@ -137,10 +137,8 @@ def _format(cell: str, order: str) -> str | None:
 
 
 def _read(text: pl.Series, form: str) -> pl.Series:
-    if "%y" in form or "%Y" in form:
-        values = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-        return values.set(~values.is_between(_FIRST, _LAST).fill_null(True), None)
-    return text.clear(len(text)).cast(pl.Datetime("us"))
+    values = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    return values.set(~values.is_between(_FIRST, _LAST).fill_null(True), None)
 
 
 def _in_order(text: pl.Series, order: str) -> pl.Series:
