@@ -12,13 +12,14 @@ from steadyline.report.formats import SETTINGS_FILE, Format, render, settings_fi
 from steadyline.ui import session
 from steadyline.ui.text import md
 
+_SENT_AT_ONCE = 1_000_000  # bytes; a larger file would be hashed on every click of the page
 _ICON = ":material/download:"
 
 
 def downloads(run: Run) -> None:
     """One row: the run's first file, its report, and a menu of the rest."""
     result = run.load()
-    files = result.files | {SETTINGS_FILE: settings_file(result)}
+    files = result.files | ({SETTINGS_FILE: settings_file(result)} if result.settings else {})
     main = "model.zip" if "model.zip" in files else next(iter(result.files), None)
     with st.container(horizontal=True):
         if main:
@@ -51,9 +52,9 @@ def _report(runs: Sequence[Run], format: Format, title: str | None) -> bytes:
 def _file_button(run: Run, name: str, content: bytes) -> None:
     st.download_button(
         _label(name),
-        content,
+        content if len(content) < _SENT_AT_ONCE else lambda: content,
         name,
-        type="primary" if name == "model.zip" else "secondary",
+        type="primary" if name in ("model.zip", "predictions.csv") else "secondary",
         icon=_ICON,
         on_click="ignore",
         key=f"download.{run.id}.{name}",
@@ -67,5 +68,11 @@ def _label(name: str) -> str:
         "edges.csv": _("Links (CSV)"),
         "reference.csv": _("Reference curve (CSV)"),
         "batches.csv": _("Batches (CSV)"),
+        "batch_quality.csv": _("Batches (CSV)"),
+        "predictions.csv": _("Download predictions"),
+        "formula.xlsx": _("Formula for Excel"),
+        "formula.st": _("Formula for a PLC (structured text)"),
+        "stages.toml": _("Stages file"),
+        "alarms.csv": _("Alarms (CSV)"),
         SETTINGS_FILE: _("Settings, to repeat this run"),
     }.get(name, md(name))

@@ -1,5 +1,6 @@
 """Results as documents: HTML, Word and Excel, in the current language."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -21,7 +22,10 @@ def render(results: Sequence[Result], format: Format, title: str | None = None) 
 
 
 def write_folder(result: Result, folder: Path) -> None:
-    """Write the result's own files, its settings and `report.html`. Each appears whole or not at all."""
+    """Write the result's own files, its settings and `report.html`. Each appears whole or not at all.
+
+    Programs read these files, so a CSV goes without the byte order mark that a download has for Excel.
+    """
     for name, content in (result.files | {SETTINGS_FILE: settings_file(result)}).items():
-        write_bytes(folder / name, content)
+        write_bytes(folder / name, content.removeprefix(BOM_UTF8))
     write_bytes(folder / "report.html", render([result], "html"))

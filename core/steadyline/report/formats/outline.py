@@ -66,7 +66,8 @@ def settings_rows(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 
 def _chapter(result: Result) -> Chapter:
     verdict = Text(str(result.verdict), "good" if result.good else "warning")
-    return Chapter(str(result.title), verdict, [_data(result), *sections(result), _settings(result)])
+    repeat = [_settings(result)] if result.settings else []
+    return Chapter(str(result.title), verdict, [_data(result), *sections(result), *repeat])
 
 
 def _data(result: Result) -> Section:

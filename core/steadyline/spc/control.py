@@ -1,0 +1,111 @@
+"""Control limits and alarms.
+
+Independent readings get the textbook limits, from the short-term sigma. Where each reading resembles the one before,
+that sigma is far too small, so the limits come from how the plotted points themselves vary.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import gammaincinv, ndtr, stdtrit
+
+from steadyline.dataset import Floats
+from steadyline.prepare.step import Mask
+from steadyline.spc.memory import Memory, memory
+from steadyline.spc.options import EWMA_WEIGHT, SPREAD_RULE, ChartKind
+from steadyline.spc.points import Points
+from steadyline.spc.rules import nelson
+
+_LEVEL_TAIL = 0.001  # on each side; with the spread's, false alarms stay near the textbook's 0.27 %
+_SPREAD_TAIL = 0.001
+_ALL_POINTS_BELOW = 200
+
+
+@dataclass(frozen=True)
+class Control:
+    level: Floats  # what the upper chart plots
+    centre: float
+    reach: Floats  # from the centre to either limit
+    spread_centre: Floats
+    spread_low: Floats
+    spread_high: Floats
+    alarms: dict[int, Mask]  # by rule
+    baseline: int  # this many first points set the limits
+    widened: bool  # the limits allow for autocorrelation
+    chance: float  # the share of points outside the level's limits that chance alone gives
+
+    @property
+    def alarmed(self) -> Mask:
+        return np.asarray(np.logical_or.reduce(list(self.alarms.values())))
+
+
+def baseline_size(count: int, per_cent: float | None) -> int:
+    """By default the first half of a long series, so that a later shift cannot widen its own limits."""
+    if per_cent is None:
+        return count if count < _ALL_POINTS_BELOW else count // 2
+    return min(max(round(count * per_cent / 100), 10), count)
+
+
+def control(
+    points: Points,
+    chart: ChartKind,
+    correlated: bool,
+    rules: Sequence[int] | None = None,
+    baseline: float | None = None,
+    weight: float = EWMA_WEIGHT,
+) -> Control:
+    """With `rules` None: rule 1, and rule 2 as well for independent readings. An EWMA chart has only rule 1."""
+    first = baseline_size(len(points), baseline)
+    if not np.nansum(points.sigmas[:first]):
+        first = len(points)
+    centre = float(np.average(points.mean[:first], weights=points.size[:first]))
+    sigma = float(np.nanmean(points.sigmas[:first]))
+    level, error = points.mean, sigma / np.sqrt(points.size)
+    if chart == "ewma":
+        level = pl.Series(np.append(centre, level)).ewm_mean(alpha=weight, adjust=False).to_numpy()[1:]
+        error = error * np.sqrt(weight / (2 - weight) * (1 - (1 - weight) ** (2 * np.arange(1, len(level) + 1))))
+    spread_centre = sigma * points.spread_mean
+    widened = correlated and first >= 10
+    if widened:
+        known = memory(level[:first])
+        reach = np.maximum(3 * error, _wide_reach(level[:first], known))
+        spread_low = 0 * spread_centre
+        spread_high = gamma_limit(points.sigmas[:first], _SPREAD_TAIL) * points.spread_mean
+        patterned = _surprises(level - centre, points, known, first)
+    else:
+        reach = 3 * error
+        spread_low = np.maximum(spread_centre - 3 * sigma * points.spread_sd, 0)
+        spread_high = spread_centre + 3 * sigma * points.spread_sd
+        patterned = (level - centre) / error
+    chosen = [1] if chart == "ewma" else rules if rules is not None else [1] if widened else [1, 2]
+    alarms = nelson(patterned, chosen, points.age)
+    if 1 in chosen:
+        alarms[1] = np.abs(level - centre) > reach
+    alarms[SPREAD_RULE] = (points.spread > spread_high) | (points.spread < spread_low)
+    chance = 2 * (_LEVEL_TAIL if widened else float(ndtr(-3)))
+    return Control(level, centre, reach, spread_centre, spread_low, spread_high, alarms, first, widened, chance)
+
+
+def gamma_limit(values: Floats, tail: float) -> float:
+    """The level that a share `tail` of such positive `values` exceeds, from the gamma with their mean and variance."""
+    mean, variance = float(np.nanmean(values)), float(np.nanvar(values))
+    if variance <= 1e-12 * mean**2:
+        return mean * 1.001
+    return float(gammaincinv(mean**2 / variance, 1 - tail)) * variance / mean
+
+
+def _wide_reach(baseline: Floats, known: Memory) -> float:
+    """A prediction interval, for the few independent readings that the baseline is worth."""
+    n = len(baseline)
+    quantile = -float(stdtrit(max(n / known.for_variance - 1, 8), _LEVEL_TAIL))
+    return quantile * float(baseline.std(ddof=1)) * math.sqrt(1 + known.for_mean / n)
+
+
+def _surprises(offset: Floats, points: Points, known: Memory, first: int) -> Floats:
+    """What the point before did not foretell, in sigmas. The pattern rules hold for these, but not for the readings."""
+    fresh = offset * math.sqrt(1 - known.lag1**2)
+    surprise = np.where(points.age > 0, offset - known.lag1 * np.roll(offset, 1), fresh)
+    return np.asarray(surprise / (surprise[:first].std(ddof=1) or 1))

@@ -1,0 +1,70 @@
+"""A tag's specification limits. They are kept in the project, by tag, brand and effective date."""
+
+from dataclasses import astuple
+
+import polars as pl
+import streamlit as st
+
+from steadyline.dataset import Dataset
+from steadyline.messages import _
+from steadyline.project import Project
+from steadyline.spc.options import MAX_BRANDS, Limit
+from steadyline.storage import parse
+
+KEY = "quality.limits"
+_SCHEMA = pl.Schema({"lower": pl.Float64(), "upper": pl.Float64(), "brand": pl.String(), "since": pl.Datetime("us")})
+
+
+def stored(project: Project, column: str) -> tuple[Limit, ...]:
+    return tuple(parse(Limit, limit) for limit in project.get(KEY, {}).get(column, []))
+
+
+def keep(project: Project, column: str, limits: tuple[Limit, ...]) -> None:
+    if limits != stored(project, column):
+        project.put(**{KEY: project.get(KEY, {}) | {column: limits}})
+
+
+def general_limits(column: str, limits: tuple[Limit, ...]) -> tuple[Limit, ...]:
+    """Two boxes, for the limits that hold where no others do."""
+    general = next((limit for limit in limits if not _special(limit)), Limit())
+    sides = ((_("Lower limit"), general.lower, "lower"), (_("Upper limit"), general.upper, "upper"))
+    lower, upper = (
+        st.number_input(
+            label, value=value, step=0.1, format="%g", placeholder=_("None"), key=f"quality.{side}.{column}", width=150
+        )
+        for label, value, side in sides
+    )
+    return () if lower is None and upper is None else (Limit(lower, upper),)
+
+
+def special_limits(data: Dataset, column: str, brand: str | None, limits: tuple[Limit, ...]) -> tuple[Limit, ...]:
+    """A table, for the limits of one brand or from one date."""
+    key = f"quality.table.{column}"
+    draft = f"quality.draft.{column}.{brand}"
+    if f"{key}.{brand}" not in st.session_state or draft not in st.session_state:  # the table holds edits to the draft
+        st.session_state[draft] = [astuple(limit) for limit in limits if _special(limit)]
+    rows = st.session_state[draft]
+    found = data[brand].drop_nulls().unique().head(MAX_BRANDS).cast(pl.String).to_list() if brand else []
+    brands = sorted({*found, *(limit.brand for limit in limits if limit.brand)})
+    st.caption(_("A row holds from its date until a later row replaces it. A brand's own limits beat general ones."))
+    config = st.column_config
+    edited = st.data_editor(
+        pl.DataFrame(rows or [astuple(Limit())], _SCHEMA, orient="row").to_pandas(),
+        column_order=["brand", "since", "lower", "upper"],
+        column_config={
+            "brand": config.SelectboxColumn(_("Brand"), options=brands),
+            "since": config.DatetimeColumn(_("In force from"), format="YYYY-MM-DD HH:mm", step=60),
+            "lower": config.NumberColumn(_("Lower limit")),
+            "upper": config.NumberColumn(_("Upper limit")),
+        },
+        num_rows="dynamic",
+        hide_index=True,
+        placeholder="",
+        key=f"{key}.{brand}",
+    )
+    entered = [Limit(*row) for row in pl.from_pandas(edited).cast(_SCHEMA).iter_rows()]
+    return tuple(limit for limit in entered if limit.lower is not None or limit.upper is not None)
+
+
+def _special(limit: Limit) -> bool:
+    return bool(limit.brand or limit.since)
