@@ -15,7 +15,7 @@ _TABLE_ROWS = 5000
 
 
 def show_run(run: Run, more: Mapping[str, Callable[[], None]] | None = None) -> None:
-    """`more` adds tabs with widgets of their own, by title. Only the open tab is drawn."""
+    """`more` adds or replaces tabs, by title, with widgets of their own. Only the open tab is drawn."""
     result = run.load()
     st.divider()
     st.caption(md(f"{run.name} · {run.created}"))
@@ -24,7 +24,7 @@ def show_run(run: Run, more: Mapping[str, Callable[[], None]] | None = None) -> 
     parts = {section.title: section.blocks for section in sections(result)}
     if result.notes:
         parts[_("Notes")] = [Text(str(note)) for note in result.notes]
-    titles = [*parts, *(more or {})]
+    titles = list(dict.fromkeys([*parts, *(more or {})]))
     for title, tab in zip(
         titles, st.tabs([md(t) for t in titles], key=f"tabs.{run.id}", on_change="rerun"), strict=True
     ):
