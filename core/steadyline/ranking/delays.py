@@ -16,9 +16,10 @@ from steadyline.ranking.response import Fit, Response
 from steadyline.ranking.screen import Screen
 
 LONGEST = 80  # rows searched by default
-_FEWEST_READINGS = 30
+_FEWEST_READINGS = 12
 _MOST_TAGS = 12  # fitted together; further tags are timed one by one against what those leave
 _TRIES = 3
+_LEVEL_EVIDENCE = 15.0  # chi-squared
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def delay_curves(
     Tags are timed together, so each one's dead time is found best when all the inputs are given.
     """
     record = Record.take(data, target, inputs, np.arange(len(data)) if rows is None else rows, longest)
-    if not inputs or record.longest < 1 or len(record.rows) < _FEWEST_READINGS or not np.ptp(record.y):
+    if not inputs or len(record.rows) < _FEWEST_READINGS or not np.ptp(record.y):
         return [Delay(name) for name in inputs]
     adjustable = np.array([data.column(name).role == "adjustable" for name in inputs])
     return _Search(record, inputs, adjustable).run(progress)
@@ -75,7 +76,11 @@ class _Search:
         fits = [self.model.trial(tag, fit.response, tag) for tag, fit in self.model.fits.items()]
         acting = {fit.tag: self._acting(fit) for fit in [*fits, *self._further()]}
         acting |= self._interacting(acting)
-        return [acting.get(tag) or self._other(tag) for tag in range(len(self.names))]
+        found = self._following() | acting
+        return [
+            found.get(tag) or Delay(name, lags=self.screen.lags, match=np.sqrt(self.left[tag]))
+            for tag, name in enumerate(self.names)
+        ]
 
     def _grow(self, progress: Progress) -> bool:
         before = len(self.model.fits)
@@ -105,7 +110,7 @@ class _Search:
         A controller's output has a second peak, where it acts; and a tag that the user sets is never a consequence.
         """
         zero = self.record.longest
-        after, before = shares[:, :zero].max(axis=1), shares[:, zero:].max(axis=1)
+        after, before = shares[:, :zero].max(axis=1, initial=0), shares[:, zero:].max(axis=1)
         least = self.model.least_share(self.screen.shapes)
         acts_too = (before > np.maximum(3 * shares[:, zero], least)) & (before > after / 3)
         return np.asarray((after > before + least / 2) & (after > least) & ~acts_too & ~self.adjustable)
@@ -149,8 +154,15 @@ class _Search:
         match = np.sqrt(np.clip(fit.shares(response.time_constant, 0, longest), 0, 1))
         return Delay(self.names[fit.tag], "acts", response.lag, response.time_constant, np.arange(longest + 1), match)
 
-    def _other(self, tag: int) -> Delay:
-        for shares in (self.alone, self.left):
-            if self._follows(shares)[tag]:
-                return Delay(self.names[tag], "follows", lags=self.screen.lags, match=np.sqrt(shares[tag]))
-        return Delay(self.names[tag], lags=self.screen.lags, match=np.sqrt(self.left[tag]))
+    def _following(self) -> dict[int, Delay]:
+        """Likely consequences. A slow, noisy one keeps none of the target's quick moves, and shows only in levels."""
+        levels, readings = self.screen.levels()
+        zero = self.record.longest
+        after, before = levels[:, :zero].max(axis=1, initial=0), levels[:, zero:].max(axis=1)
+        slow = (after > np.maximum(1.1 * before, 0.25)) & (after * readings > _LEVEL_EVIDENCE) & ~self.adjustable
+        evidence = [(levels, slow), (self.left, self._follows(self.left)), (self.alone, self._follows(self.alone))]
+        return {
+            tag: Delay(self.names[tag], "follows", lags=self.screen.lags, match=np.sqrt(shares[tag]))
+            for shares, follows in evidence
+            for tag in map(int, np.flatnonzero(follows))
+        }

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.linalg import solve_toeplitz
 
 from steadyline.dataset import Dataset, Floats, Rows
-from steadyline.ranking.signals import fences, held
+from steadyline.runtime.signals import hold
 
 _READINGS = 16_000  # of the target; more would cost time and move no dead time
 _CELLS = 6_000_000
@@ -31,7 +31,7 @@ class Record:
     def take(cls, data: Dataset, target: str, inputs: Sequence[str], rows: Rows, longest: int) -> Self:
         """Up to a few long blocks of `rows`. `longest` is cut down to what the stretches are long enough for."""
         target_values = data.numbers(target)
-        rows = _blocks(rows, float(np.isfinite(target_values[rows]).mean()), len(inputs))
+        rows = _blocks(rows, int(np.isfinite(target_values[rows]).sum()), len(inputs))
         position = np.arange(len(rows))
         begins = (np.diff(rows, prepend=-2) != 1) | (data.segment_starts()[rows] == rows)
         starts = np.maximum.accumulate(np.where(begins, position, 0))
@@ -40,7 +40,7 @@ class Record:
         usable = np.flatnonzero(read & (age >= longest))
         x = np.array([_filled(data.numbers(name)[rows], starts) for name in inputs]).reshape(len(inputs), len(rows))
         y = target_values[rows[usable]]
-        return cls(x, starts, usable, np.clip(y, *fences(y)) if len(y) else y, longest)
+        return cls(x, starts, usable, fenced(y), longest)
 
     def lagged(self, values: Floats, first: int, last: int) -> Floats:
         """`values` as they were `first` to `last` rows before each reading of the target: one column a lag."""
@@ -69,8 +69,17 @@ def whitened(whitener: sparse.csr_array, values: Floats) -> Floats:
     return white
 
 
-def _blocks(rows: Rows, share_read: float, tags: int) -> Rows:
-    wanted = int(min(_READINGS / max(share_read, 1e-6), _CELLS / max(tags, 1)))
+def fenced(values: Floats) -> Floats:
+    """`values`, with those far outside their bulk pulled in, so that a few wild readings cannot decide a fit."""
+    if not len(values):
+        return values
+    low, high = np.quantile(values, [0.05, 0.95])
+    reach = 2 * (high - low) or np.inf
+    return np.asarray(np.clip(values, low - reach, high + reach))
+
+
+def _blocks(rows: Rows, readings: int, tags: int) -> Rows:
+    wanted = int(min(_READINGS * len(rows) / max(readings, 1), _CELLS / max(tags, 1)))
     if len(rows) <= wanted:
         return rows
     length = wanted // _BLOCKS
@@ -81,4 +90,5 @@ def _blocks(rows: Rows, share_read: float, tags: int) -> Rows:
 def _filled(values: Floats, starts: Rows) -> Floats:
     if np.isnan(values).all():
         return np.zeros(len(values))
-    return np.clip(np.nan_to_num(held(values, starts), nan=np.nanmedian(values)), *fences(values))
+    gaps = np.isnan(values)
+    return fenced(np.nan_to_num(hold(values, starts), nan=np.median(values[~gaps])) if gaps.any() else values)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from steadyline.dataset import Floats, Rows
 from steadyline.ranking.record import Record, whitened
-from steadyline.ranking.signals import smoothed
+from steadyline.runtime.views import smooth
 
 _FIRST_TIME_CONSTANTS = (0.0, 1.5, 4.0, 9.0, 20.0)
 _NUDGES = (0.7, 0.9, 1.0, 1.1, 1.4)
@@ -24,15 +24,17 @@ class Response:
 
     def basis(self, record: Record, tag: int) -> Floats:
         """The curve's pieces at the target's readings, one a column."""
-        x = self._seen(record.x[tag], record.starts)
-        pieces = self._felt(_pieces(x, _knots(x, len(record.rows))), record.starts)
-        return pieces[record.rows - self.lag]
+        x = self.seen(record.x[tag], record.starts)
+        pieces = self.felt(_pieces(x, _knots(x, len(record.rows))), record.starts)
+        return np.ascontiguousarray(pieces.take(record.rows - self.lag, axis=1).T)
 
-    def _seen(self, x: Floats, starts: Rows) -> Floats:
-        return x if self.curve_first else smoothed(x, starts, self.time_constant)
+    def seen(self, x: Floats, starts: Rows) -> Floats:
+        """What the curve takes in."""
+        return x if self.curve_first else smooth(x, starts, self.time_constant)
 
-    def _felt(self, curved: Floats, starts: Rows) -> Floats:
-        return smoothed(curved, starts, self.time_constant) if self.curve_first else curved
+    def felt(self, curved: Floats, starts: Rows) -> Floats:
+        """What the target feels of the curve's output, before the dead time."""
+        return smooth(curved, starts, self.time_constant) if self.curve_first else curved
 
 
 class Fit:
@@ -47,13 +49,13 @@ class Fit:
         design = whitened(whitener, self.basis)
         weights = inverse(design.T @ design) @ (design.T @ self.white)
         self.share = float(weights @ (design.T @ self.white) / (self.white @ self.white or 1.0))
-        self.knots = _knots(response._seen(record.x[tag], record.starts), len(record.rows))
+        self.knots = _knots(response.seen(record.x[tag], record.starts), len(record.rows))
         self.heights = np.append(0.0, np.cumsum(weights))
 
     def shares(self, time_constant: float, first: int, last: int) -> Floats:
         """The share of the residual that this curve explains at each lag from `first` to `last`."""
         trial, starts = replace(self.response, time_constant=time_constant), self.record.starts
-        effect = trial._felt(np.interp(trial._seen(self.record.x[self.tag], starts), self.knots, self.heights), starts)
+        effect = trial.felt(np.interp(trial.seen(self.record.x[self.tag], starts), self.knots, self.heights), starts)
         lagged = self.whitener @ self.record.lagged(effect - effect.mean(), first, last)
         spread = np.einsum("ij,ij->j", lagged, lagged) - (np.ones(len(lagged)) @ lagged) ** 2 / len(lagged)
         return np.asarray((self.white @ lagged) ** 2 / (spread * (self.white @ self.white) + 1e-300))
@@ -115,4 +117,4 @@ def _knots(x: Floats, readings: int) -> Floats:
 
 def _pieces(x: Floats, knots: Floats) -> Floats:
     """Ramps from 0 to 1, one between each two knots."""
-    return np.clip((x - knots[:-1, None]) / np.maximum(np.diff(knots), 1e-300)[:, None], 0, 1).T
+    return np.clip((x - knots[:-1, None]) / np.maximum(np.diff(knots), 1e-300)[:, None], 0, 1)

@@ -49,12 +49,20 @@ class Screen:
 
     def unrest(self, whitener: sparse.csr_array, residual: Floats) -> Floats:
         """How the size of a tag's moves goes with the size of the residual's: the trace of a pure interaction."""
-        moves = np.abs(np.diff(self.record.x, prepend=self.record.x[:, :1])).T.astype(np.float32)
+        moves = np.abs(np.diff(self.record.x, prepend=self.record.x[:, :1])).T
         moves[self.record.starts] = 0
-        moves = (moves - moves.mean(axis=0)) / (moves.std(axis=0) + 1e-30)
         sizes = np.zeros(len(residual))
         sizes[_latest(whitener)] = _tamed(np.abs(whitened(whitener, residual)))
-        return np.maximum(self._cross(sizes, moves[:, :, None])[:, 0] / len(sizes), 0) ** 2
+        cross = self._cross(sizes, _standardised(moves).astype(np.float32)[:, :, None])[:, 0]
+        return np.maximum(cross / len(sizes), 0) ** 2
+
+    def levels(self) -> tuple[Floats, Floats]:
+        """Plain squared correlations with the target, and for each tag the independent readings behind them."""
+        x, y = _standardised(self.record.x.T), _standardised(self.record.y)
+        shares = (self._cross(y, x.astype(np.float32)[:, :, None])[:, 0] / len(y)) ** 2
+        read, apart = x[self.record.rows], np.unique(np.geomspace(1, len(y) // 4, 12).astype(int))
+        memory = [np.einsum("ij,ij->j", read[k:], read[:-k]) * (y[k:] @ y[:-k]) / len(y) ** 2 for k in apart]
+        return np.minimum(shares, 1), len(y) / (1 + 2 * np.trapezoid(np.abs(memory), apart, axis=0))  # Bartlett
 
     def _cross(self, weights: Floats, series: Singles) -> Floats:
         """The sum over readings of `weights` times each of `series` at each lag: tags, shapes, lags."""
@@ -74,5 +82,8 @@ def _latest(whitener: sparse.csr_array) -> npt.NDArray[np.int64]:
 
 def _tamed(values: Floats) -> Floats:
     """Standardised, with the largest cut down, so that one upset cannot pass for a relation."""
-    kept = np.clip(values - values.mean(), -4 * values.std(), 4 * values.std())
-    return np.asarray((kept - kept.mean()) / (kept.std() or 1.0))
+    return _standardised(np.clip(_standardised(values), -4, 4))
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean(axis=0)) / (values.std(axis=0) + 1e-300))

@@ -1,0 +1,120 @@
+"""How many inputs a model needs: rank them, train on the top 1, 2, ... k, and keep the smallest set that is as good."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from steadyline.dataset import Dataset, Floats
+from steadyline.errors import SteadylineError
+from steadyline.evaluation.task import Posed, pose
+from steadyline.evaluation.trial import Trial, run_trial
+from steadyline.messages import msg
+from steadyline.models.contract import Family
+from steadyline.models.registry import family
+from steadyline.progress import SILENT, Progress
+from steadyline.result import Result
+from steadyline.workflow import rank
+
+if TYPE_CHECKING:
+    from steadyline.ranking.delays import Delay
+
+MOST_SETS = 30
+_TIE = 0.02  # of the lowest RMSE
+_BLOCKS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    ranking: rank.Settings
+    model: str = "gru"
+    most: int = 7  # the largest set
+    seconds_each: float = 20.0  # the most that one training may take
+
+
+def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Result:
+    if not (1 <= settings.most <= MOST_SETS and settings.seconds_each > 0):
+        raise SteadylineError(
+            msg("The study needs from 1 to {most} inputs, and some time for each training.", most=MOST_SETS),
+            msg("Correct it and try again."),
+        )
+    model = family(settings.model)
+    whole, ranking, notes = rank.ranked(data, settings.ranking, progress.part(0, 0.15))
+    varying = {each.name for each in whole.problem.inputs if each.high > each.low or len(each.levels) > 1}
+    delays = {each.delay.column: each.delay for each in ranking.inputs if each.delay.column in varying}
+    names = list(delays)[: settings.most]
+    split, actual = whole.split, whole.actual[:, 0]
+    mean = actual[split.train].mean()
+    on_validation, on_test = [actual[split.validation] - mean], [actual[split.test] - mean]
+    for k in range(1, len(names) + 1):
+        step = progress.part(0.15, 1).part((k - 1) / len(names), k / len(names))
+        step(0, msg("Training {model} on the top {k} of {n}", model=model.title, k=k, n=len(names)))
+        posed = pose(data, replace(whole.task, inputs=tuple(names[:k])))
+        trial = _train(posed, model, delays, settings.seconds_each, step)
+        on_validation.append(actual[split.validation] - trial.predict(split.validation)[:, 0])
+        on_test.append(actual[split.test] - trial.predict(split.test)[:, 0])
+
+    chosen = smallest_as_good(on_validation)
+    table = pl.DataFrame(
+        {
+            "k": range(len(names) + 1),
+            "added": [None, *names],
+            "validation_rmse": [_rmse(errors) for errors in on_validation],
+            "rmse": [_rmse(errors) for errors in on_test],
+            "mae": [float(np.abs(errors).mean()) for errors in on_test],
+            "r2": [1 - _rmse(errors) ** 2 / (actual[split.test].var() or math.nan) for errors in on_test],
+        }
+    ).fill_nan(None)
+    target = settings.ranking.target
+    if chosen:
+        verdict = msg(
+            "For {model}, the top {k} will do: {names}. Its test RMSE is {rmse:.3g}, against {mean:.3g} for the mean.",
+            model=model.title,
+            k=chosen,
+            names=names[:chosen],
+            rmse=table["rmse"][chosen],
+            mean=table["rmse"][0],
+        )
+    else:
+        verdict = msg("With none of these sets is {model} better than the mean.", model=model.title)
+    return Result(
+        "study",
+        msg("How many inputs {target} needs", target=target),
+        verdict,
+        good=table["rmse"][chosen] < table["rmse"][0],
+        notes=notes,
+        tables={"sets": table} | rank.tables(data, ranking),
+        facts={"target": target, "unit": data.column(target).unit, "chosen": names[:chosen]},
+    )
+
+
+def smallest_as_good(errors: list[Floats]) -> int:
+    """The first set whose errors tie with the best set's: within 2 %, or within one standard error over blocks."""
+    best = min(errors, key=_rmse)
+
+    def ties(other: Floats) -> bool:
+        blocks = np.array([part.mean() for part in np.array_split(other**2 - best**2, min(_BLOCKS, len(best)))])
+        unsure = blocks.mean() <= blocks.std() / math.sqrt(len(blocks))
+        return bool(unsure or _rmse(other) <= (1 + _TIE) * _rmse(best) + 1e-6 * _rmse(errors[0]))
+
+    return next(k for k, each in enumerate(errors) if ties(each))
+
+
+def _train(posed: Posed, model: Family, delays: Mapping[str, "Delay"], seconds: float, progress: Progress) -> Trial:
+    """A model with a window gets one that spans the dead times; any other gets its inputs already delayed."""
+    from steadyline.ranking.importance import delayed_view
+
+    view = delayed_view(posed.problem, delays)
+    reach = max(term.lag + math.ceil(3 * term.tau) for term in view.terms) + 4
+    windows = {s.name: int(np.clip(reach, s.default, s.high)) for s in model.settings if s.name == "window"}
+    if model.name != "auto" and not windows:  # Auto finds dead times itself
+        posed = replace(posed, problem=replace(posed.problem, view=view))
+    return run_trial(posed, model, windows, progress, time.monotonic() + seconds)
+
+
+def _rmse(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
