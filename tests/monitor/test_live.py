@@ -117,6 +117,14 @@ def test_a_measurement_with_one_series_for_each_tag_is_followed(influx, tmp_path
     assert np.allclose(catch_up(monitor)["plain"], model.predict(data)["moisture"])
 
 
+def test_live_means_are_those_that_loading_gives_and_wait_until_they_are_whole(influx):
+    send(influx, plant(100))
+    selection = Selection("line", start=START, every_seconds=60)
+    feed = feeds.Live(influx, selection, ["steam", "feed"], ["moisture"], "when", "batch")
+    window = feed.window(feed.origin(), max(feed.newest(feed.origin()) for _poll in range(3)), 5)
+    assert np.allclose(window["steam"], read(influx, selection)["steam"][:16])
+
+
 def test_a_source_that_sends_nothing_raises_one_alarm_until_it_does(influx, tmp_path):
     data = plant(20)
     send(influx, data, slice(10))

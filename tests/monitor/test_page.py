@@ -29,6 +29,6 @@ def test_replay_in_one_click_acknowledge_and_stop(project):
     assert not app.error or "moisture" in app.error[0].value
     assert [metric.label for metric in app.metric][1:] == ["Soft sensor", "Forecast\\, 50 s ahead"]
     click(app, "Stop")
-    click(app, "Acknowledge all")
+    app.button(key="monitor.seen").click().run()
     assert all(alarm.acknowledged for alarm in Store.all(project.path)[0].alarms())
     assert "开始监控" in [button.label for button in open_page("monitor", project, "zh").button]

@@ -7,12 +7,12 @@ from steadyline.evaluation.task import Task
 from steadyline.export.modelfile import load_model
 from steadyline.monitor import feeds, results
 from steadyline.monitor.head import Band
-from steadyline.monitor.plan import Limits, Plan
+from steadyline.monitor.plan import Limits, Plan, Rule
 from steadyline.monitor.store import Store
 from steadyline.prepare.grid import Aggregate
 from steadyline.progress import SILENT
 from steadyline.project import Project
-from steadyline.workflow import compare, execute, monitor
+from steadyline.workflow import compare, execute, monitor, startup
 from tests.monitor.plant import changed, joined, model_file, plant
 from tests.support.servers import webhook
 
@@ -75,7 +75,8 @@ def test_the_forecast_warns_before_the_limit_is_left(tmp_path):
 def test_a_webhook_gets_each_event_once_and_in_order_despite_failures(tmp_path):
     data = changed(plant(seed=3), "feed", range(300, 360), 0.5)
     with webhook(failures=2) as (address, received):
-        store = run(tmp_path, data, [model_file(tmp_path)], webhook=f"{address}/?token=hush", language="zh")
+        plan = Plan(rules={"drift": Rule(enabled=False)})
+        store = run(tmp_path, data, [model_file(tmp_path)], plan, webhook=f"{address}/?token=hush", language="zh")
     assert [(each["rule"], each["event"]) for each in received] == [("frozen", "raised"), ("frozen", "cleared")]
     assert "数值" in received[0]["message"]
     assert not store.problems()
@@ -103,9 +104,17 @@ def test_a_challenger_that_learned_a_passing_upset_is_not_taken(tmp_path, monkey
 
 
 def test_the_newest_batch_is_laid_over_the_band(tmp_path):
-    data, band = plant(505), Band("batch", "steam", (0.0,) * 8, (-1.0,) * 8, (1.0,) * 8)
-    head = run(tmp_path, data, [model_file(tmp_path)], band=band).get("live")["head"]
-    assert (head["batch"], head["running"], head["values"]) == ("B5", True, data["steam"][500:].to_list())
+    made = execute(plant(1500), startup.Settings(("feed",), 8, conditions=(), learners=()))
+    data = changed(plant(505), "feed", range(502, 505), 50.0)
+    head = run(tmp_path, data, [model_file(tmp_path)], band=Band.from_result(made)).get("live")["head"]
+    assert (head["batch"], head["left_at"], head["values"]) == ("B5", 2, data["feed"][500:].to_list())
+    assert head["low"] == made.tables["reference"]["low"].to_list()
+
+
+def test_limits_can_leave_out_the_head(tmp_path):
+    data = changed(plant(seed=3), "moisture", [*range(300, 310), *range(400, 420)], 20.0)
+    store = run(tmp_path, data, [model_file(tmp_path)], Plan({"moisture": Limits(high=17)}, head_rows=10))
+    assert [alarm.raised for alarm in store.alarms() if alarm.rule == "limits"] == [str(data["when"][412])]
 
 
 def test_sparse_lab_values_correct_the_gas_turbine(tmp_path, public_data):
@@ -128,5 +137,5 @@ def test_the_command_replays_a_file_and_does_not_repeat_its_alarms(tmp_path, cli
     assert (code, out) == (0, "2024-03-01 08:50:00\tlimits\t“moisture” is 20, above its limit of 17.\n")
     assert cli(*command, "--limit", "moisture=:17")[:2] == (0, "")
     assert [pl.read_csv(tmp_path / "out" / name).height for name in ("predictions.csv", "alarms.csv")] == [600, 1]
-    assert "Did you mean “steam”" in cli(*command, "--limit", "stem=0:1")[2]
+    assert "lacks stem" in cli(*command, "--afresh", "--limit", "stem=0:1")[2]
     assert "not below" in cli(*command, "--limit", "steam=2:1")[2]

@@ -27,6 +27,7 @@ def command(
     also: Annotated[list[Path] | None, typer.Option(help="A further model, such as a forecast.")] = None,
     limit: Annotated[list[str] | None, typer.Option(metavar="TAG=LOW:HIGH", help="Either may be empty.")] = None,
     rules: Annotated[Path | None, typer.Option(help="A TOML file of delays and deadbands.")] = None,
+    head_rows: Annotated[int, typer.Option(min=0, metavar="N", help="No limits for a batch's first N rows.")] = 0,
     webhook: Annotated[str, typer.Option(envvar="STEADYLINE_WEBHOOK", help="Post alarms here.")] = "",
     correct: Annotated[bool, typer.Option(help="Adapt bias and ranges to measured values.")] = True,
     retrain_batches: Annotated[int, typer.Option(min=0, metavar="N", help="Retrain after every N batches.")] = 0,
@@ -38,6 +39,7 @@ def command(
     measurement: Annotated[str, typer.Option(help="Follow this InfluxDB measurement.")] = "",
     database: _influx.Database = "",
     where: _influx.Where = None,
+    every: Annotated[int, typer.Option(min=0, max=3600, metavar="SECONDS", help="Score interval means.")] = 0,
     since: Annotated[datetime | None, typer.Option(help="Where a new log starts. Default: the newest point.")] = None,
     write_to: Annotated[str, typer.Option(help="Write predictions back to this measurement.")] = "",
     poll: Annotated[float, typer.Option(min=0.05, metavar="SECONDS")] = 5,
@@ -61,16 +63,15 @@ def command(
         raise SteadylineError(
             msg("The monitor needs one source of data."), msg("Give a FILE to replay, or --database and --measurement.")
         )
-    plan = Plan(_limits(limit or []), read_rules(rules) if rules else {}, correct, retrain_batches, retrain_on_drift)
+    changed = read_rules(rules) if rules else {}
+    plan = Plan(_limits(limit or []), changed, head_rows, correct, retrain_batches, retrain_on_drift)
     source: monitor.Replay | monitor.Follow
     if file:
         data = read_like([file], load_model(model).manifest["data"]["recipe"]["reading"])
         tell(*data.notes)
-        for name in plan.limits.keys() - set(load_model(model).targets):
-            data.column(name)
         source = monitor.Replay(Project(out).store(data), 0, speed, reveal_every)
     else:
-        selection = Selection(measurement, filters=_influx.filters(where), start=since)
+        selection = Selection(measurement, filters=_influx.filters(where), start=since, every_seconds=every)
         source = monitor.Follow(_influx.connection(url, database, user, zone), selection, write_to, poll)
     models = tuple(str(path) for path in [model, *(also or [])])
     settings = monitor.Settings(models, source, plan, None, webhook, languages.language.get(), afresh)

@@ -77,14 +77,17 @@ class Engine:
         after, until = self.state.key, self.feed.newest(self.state.key)
         if until <= after:
             return False
-        context = max([watch.context for watch in self.watches] + [self.band.context if self.band else 0])
+        context = max(
+            [watch.context for watch in self.watches] + [self.plan.head_rows + 1, self.band.context if self.band else 0]
+        )
         window = self.feed.window(after, until, context)
         self.state.key = until
         points = self._take(window, after) if len(window) else []
-        self._heard = time.monotonic()
-        self.alarms.switch("silent", "", until, now(), None)
+        if fresh := int((window.table[ROW] > after).sum()):
+            self._heard = time.monotonic()
+            self.alarms.switch("silent", "", until, now(), None)
         self._commit(points)
-        return int((window.table[ROW] > after).sum()) >= ROUND_ROWS // 4
+        return fresh >= ROUND_ROWS // 4
 
     def retrain(self) -> None:
         if self.plan.retrain_batches or self.plan.retrain_on_drift:
@@ -120,8 +123,10 @@ class Engine:
         check_silence(self.alarms, window, after, [name for name in needed if name in numeric])
         points: list[Point] = []
         judged: set[str] = set()
+        offered = set(window.names)
         for watch in sorted(self.watches, key=lambda each: each.model.horizon):
             scored = watch.prepare(window)
+            offered |= {*scored.data.names, *watch.model.targets}
             if not len(scored.data) or not len(rows := watch.fresh_rows(scored, window, after, self.finished)):
                 continue
             outlooks = watch.advance(scored, rows)
@@ -136,8 +141,9 @@ class Engine:
                 self._show_trend(scored, rows, name)
                 judged.add(name)
             self._show_ahead(watch, outlooks)
-        if self.band:
-            self.live["head"] = self.band.follow(window) or self.live.get("head")
+            if self.band and not watch.slot and (head := self.band.follow(scored.data)):
+                self.live["head"] = head
+        self.live["unknown"] = [name for name in self.plan.limits if name not in offered]
         return points
 
     def _show_trend(self, scored: Scored, rows: Rows, name: str) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Protocol
 
@@ -12,12 +12,14 @@ import polars as pl
 from steadyline.dataset import ROW, Dataset
 from steadyline.errors import SteadylineError
 from steadyline.messages import msg
+from steadyline.prepare.grid import Statistic
 from steadyline.sources import influx_read
 from steadyline.sources.influx import Client
 from steadyline.sources.influx_query import Selection, nanoseconds, select
 from steadyline.sources.influx_read import TIME
 
 ROUND_ROWS = 2000
+_MOST_POINTS = 300_000
 _OPENING_ROWS = 100  # a replay shows this many at once
 _NOT_FUTURE = "time <= now() + 5m"  # one point from a wrong clock must not carry the monitor past all the others
 
@@ -90,6 +92,7 @@ class Live:
         self.client, self.since, self.selection = client, selection.start, replace(selection, start=None, end=None)
         self.inputs, self.labs = list(inputs), [name for name in targets if name not in inputs]
         self.time_name, self.batch = time_name or TIME, batch
+        self._span = selection.every_seconds * 10**6 or 1  # of a row, in microseconds
         self._seen = 0  # the newest time at the last look
 
     @cached_property
@@ -105,44 +108,56 @@ class Live:
         return kinds, tags, signals
 
     def origin(self) -> int:
-        if self.since:
-            return nanoseconds(self.since, self.client.connection.zone) // 1000 - 1
-        latest = self._points(_NOT_FUTURE, "DESC", 1)
-        return int(latest[TIME][0]) // 1000 - 1 if latest.height else int(datetime.now().timestamp() * 1e6)
+        start = nanoseconds(self.since or datetime.now(UTC), self.client.connection.zone)
+        if not self.since and (latest := self._points(_NOT_FUTURE, "DESC", 1)).height:
+            start = latest[TIME][0]
+        return int(start // 1000 // self._span - 1) * self._span
 
     def newest(self, after: int) -> int:
-        """The newest time waits one round, for tags that are written a moment after the others."""
-        limit = ROUND_ROWS * (10 if self._layout[2] else 1)
-        found = self._points(f"time >= {(after + 1) * 1000} AND {_NOT_FUTURE}", "ASC", limit)
+        """The newest time waits one round, for tags that are written a moment after the others.
+
+        The newest interval of an aggregation waits until the next has begun.
+        """
+        found = self._rows(f"time >= {self._edge(after)} AND {_NOT_FUTURE}", "ASC", 2, ROUND_ROWS)
         keys = (found[TIME] // 1000).unique().sort().to_list() if found.height else [after]
-        settled, self._seen = keys[-1] == self._seen, keys[-1]
+        settled, self._seen = keys[-1] == self._seen and not self.selection.every_seconds, keys[-1]
         return int(keys[-1] if settled else [after, *keys][-2])
 
     def window(self, after: int, until: int, context: int) -> Dataset:
-        edge, limit = (after + 1) * 1000, context
-        parts = [self._points(f"time >= {edge} AND time < {(until + 1) * 1000}", "ASC")]
-        while (past := self._points(f"time < {edge}", "DESC", limit)).height == limit and past[
-            TIME
-        ].n_unique() < context:
-            limit = int(1.2 * limit * context / past[TIME].n_unique())  # several points make one row
-        return self._dataset(pl.concat([past, *parts], how="diagonal_relaxed"))
+        past = self._rows(f"time < {self._edge(after)}", "DESC", context, context).reverse()
+        fresh = self._points(f"time >= {self._edge(after)} AND time < {self._edge(until)}", "ASC")
+        return self._dataset(pl.concat([past, fresh], how="diagonal_relaxed"))
 
     def refresh(self) -> None:
         vars(self).pop("_layout", None)
 
+    def _edge(self, key: int) -> int:
+        """The nanosecond after a row's end."""
+        return (key + self._span) * 1000
+
+    def _rows(self, condition: str, order: str, rows: int, limit: int) -> pl.DataFrame:
+        """`limit` points, or more where several make one row, so that there are at least `rows` rows."""
+        while True:
+            found = self._points(condition, order, limit)
+            if found.height < limit or limit >= _MOST_POINTS or (times := found[TIME].n_unique()) >= rows:
+                return found
+            limit = min(int(1.2 * limit * rows / times) + 1, _MOST_POINTS)
+
     def _points(self, condition: str, order: str, limit: int = 0) -> pl.DataFrame:
+        """Raw points, each stamped with the time of its row."""
         kinds, tags, _signals = self._layout
-        query = select(self.selection, kinds, tags, self.client.connection.zone, condition)
-        return influx_read.points(self.client, f"{query} ORDER BY time {order}" + f" LIMIT {limit}" * bool(limit))
+        query = select(replace(self.selection, every_seconds=0), kinds, tags, self.client.connection.zone, condition)
+        found = influx_read.points(self.client, f"{query} ORDER BY time {order}" + f" LIMIT {limit}" * bool(limit))
+        step = self._span * 1000
+        return found.with_columns(pl.col(TIME) // step * step) if found.height else found
 
     def _dataset(self, points: pl.DataFrame) -> Dataset:
         kinds, _tags, signals = self._layout
+        how: Statistic = self.selection.aggregate if self.selection.every_seconds else "last"
         if points.is_empty():
             points = pl.DataFrame(schema={TIME: pl.Int64})
         else:
-            points = influx_read.widen(
-                points.with_columns(pl.col(TIME) // 1000 * 1000), signals, list(kinds) if signals else []
-            )
+            points = influx_read.widen(points, signals, list(kinds) if signals else [], how)
         columns = {name: pl.repeat(None, points.height, eager=True) for name in (*self.inputs, *self.labs)}
         columns |= {series.name: series.alias("") for series in points if series.name != TIME}
         columns[self.time_name] = influx_read.to_plant_time(points[TIME], self.client.connection.zone)

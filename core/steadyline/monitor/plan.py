@@ -65,6 +65,7 @@ class Limits:
 class Plan:
     limits: dict[str, Limits] = field(default_factory=dict)  # by tag
     rules: dict[RuleName, Rule] = field(default_factory=dict)  # those that differ from the defaults
+    head_rows: int = 0  # limits do not apply to this many rows after a batch's start or a stop
     correct: bool = True  # adapt the bias and the ranges to measured values
     retrain_batches: int = 0  # 0 for never
     retrain_on_drift: bool = False

@@ -67,7 +67,7 @@ class Inspection:
                 return msg("“{tag}” is estimated at {value:.5g}, {side}.", tag=name, value=best[i], side=side)
             return msg("“{tag}” is {value:.5g}, {side}.", tag=name, value=best[i], side=side)
 
-        self.alarms.check("limits", name, self._where, self._excess(name, best), say)
+        self.alarms.check("limits", name, self._where, self._after_head(self._excess(name, best)), say)
 
     def model(self, outlooks: Sequence[Outlook]) -> None:
         model = self.scored.model
@@ -80,7 +80,10 @@ class Inspection:
 
     def drift(self, target: str, errors: Floats) -> None:
         """`errors` is the recent error in the model's own half-ranges, of which 0.5 is usual."""
-        told = msg("The model's errors on “{tag}” are at least twice their usual size.", tag=target)
+        if self.scored.model.horizon:
+            told = msg("The forecast of “{tag}” is off by twice as much as usual, or more.", tag=target)
+        else:
+            told = msg("The soft sensor of “{tag}” is off by twice as much as usual, or more.", tag=target)
         self.alarms.check("drift", subject(self.scored.model, target), self._where, errors - 1, partial(_always, told))
 
     def _forecast(self, outlook: Outlook) -> None:
@@ -99,7 +102,14 @@ class Inspection:
                 n=self.scored.model.steps[step],
             )
 
-        self.alarms.check("forecast", subject(self.scored.model, outlook.target), self._where, worst, say)
+        self.alarms.check(
+            "forecast", subject(self.scored.model, outlook.target), self._where, self._after_head(worst), say
+        )
+
+    def _after_head(self, excess: Floats) -> Floats:
+        if not self.scored.model.manifest["ordered"]:
+            return excess
+        return np.where(self.rows - self.scored.signals.start[self.rows] < self.alarms.plan.head_rows, np.nan, excess)
 
     def _excess(self, name: str, values: Floats) -> Floats:
         """A tag without limits counts as good, which clears the alarm of a limit that was taken away."""

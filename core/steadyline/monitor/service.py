@@ -1,15 +1,16 @@
 """Keeping a monitor going: through outages, and with its deliveries on threads of their own."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from steadyline.errors import SteadylineError
+from steadyline.errors import SteadylineError, explain
 from steadyline.messages import msg
 from steadyline.sources.influx import Unavailable
 
@@ -62,10 +63,10 @@ def keep_running(engine: "Engine", couriers: Sequence[Courier], pause: float, te
                     engine.look_back()
                 engine.retrain()
                 rounds += 1
-            except SteadylineError as error:
+            except Exception as error:  # nobody is watching, so it says what is wrong and tries again
                 if not live or not (rounds or isinstance(error, Unavailable)):
                     raise
-                problem, behind = error.cause, False
+                problem, behind = explain(error).cause, False
                 engine.restore()
             if live:
                 engine.check_clock()
@@ -81,5 +82,9 @@ def keep_running(engine: "Engine", couriers: Sequence[Courier], pause: float, te
 
 def _deliver(courier: Courier, done: Event) -> None:
     """Go on until the monitor has ended and nothing is left."""
-    while not (done.is_set() & courier()):
+    while True:
+        ended = done.is_set()
+        with suppress(sqlite3.OperationalError):  # a full disk or a long lock: the queue is still there afterwards
+            if courier() and ended:
+                return
         time.sleep(_COURIER_PAUSE)

@@ -105,8 +105,11 @@ class Store:
         self.commit([], [], False, notes)
 
     def problems(self) -> list[Message]:
-        """What is wrong with the source, the webhook and the writing back."""
-        return [found for name in ("problem", "webhook_problem", "write_problem") if (found := self.get(name))]
+        """What is wrong with the source, the webhook, the writing back and the limits."""
+        found = [self.get(name) for name in ("problem", "webhook_problem", "write_problem")]
+        if unknown := self.get("live", {}).get("unknown"):
+            found.append(msg("The data lacks {names}, so those limits are not watched.", names=unknown))
+        return [problem for problem in found if problem]
 
     def commit(
         self, points: Iterable[Point], events: Iterable[Event], announce: bool, notes: Mapping[str, object]

@@ -1,6 +1,5 @@
 """InfluxDB's points to a table in plant time."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -10,14 +9,15 @@ import polars as pl
 from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
 from steadyline.messages import msg
+from steadyline.prepare.grid import Statistic, statistic
 from steadyline.progress import SILENT, Progress
 from steadyline.sources import rows
+from steadyline.sources.files.vocabulary import BATCH
 from steadyline.sources.influx import Client
 from steadyline.sources.influx_query import Selection, identifier, select, source
 
 TIME = "time"
 _SAMPLE_POINTS = 2000
-_BATCH = re.compile(r"batch|\blot\b|批", re.IGNORECASE)
 
 
 def read(client: Client, selection: Selection, progress: Progress = SILENT, limit: int | None = None) -> Dataset:
@@ -39,7 +39,7 @@ def read(client: Client, selection: Selection, progress: Progress = SILENT, limi
         frame = widen(frame, by, [name for name in frame.columns if name not in (TIME, *tags)])
         notes.append(msg("Each value of {names} became a column.", names=by))
     frame = frame.sort(TIME, maintain_order=True)
-    batch = next((tag for tag in tags if tag in frame.columns and _BATCH.search(tag)), None)
+    batch = next((tag for tag in tags if tag in frame.columns and tag in BATCH), None)
     if batch:
         notes.append(msg("“{name}” was taken as the batch column.", name=batch))
     frame = frame.with_columns(to_plant_time(frame[TIME], zone))
@@ -89,18 +89,22 @@ def to_plant_time(nanoseconds: pl.Series, zone: str) -> pl.Series:
     return utc.dt.convert_time_zone(zone).dt.replace_time_zone(None)
 
 
-def widen(frame: pl.DataFrame, by: Sequence[str], fields: Sequence[str]) -> pl.DataFrame:
+def widen(frame: pl.DataFrame, by: Sequence[str], fields: Sequence[str], how: Statistic = "last") -> pl.DataFrame:
     """One row a time, in time order. Each value of the tags `by` gets its own copy of `fields`, named after it."""
-    names = frame.columns
-    columns = [pl.nth(i).drop_nulls().last() for i, name in enumerate(names) if name not in (TIME, *by, *fields)]
-    table = frame.group_by(TIME).agg(columns)
+    table = _by_time(frame, [name for name in frame.columns if name not in (TIME, *by, *fields)], how)
     for key, part in frame.partition_by(by, as_dict=True).items() if by else []:
         for name in fields:
             label = " ".join([*filter(None, key), *([name] if len(fields) > 1 or not any(key) else [])])
-            series = pl.DataFrame([part[TIME], part.get_column(name).alias(label)]).drop_nulls()
-            if not series.is_empty():
-                table = table.join(series.unique(TIME, keep="last"), on=TIME, how="left")
+            if part.get_column(name).count():
+                table = table.join(_by_time(part, [name], how).rename({name: label}), on=TIME, how="left")
     return table.sort(TIME)
+
+
+def _by_time(frame: pl.DataFrame, names: Sequence[str], how: Statistic) -> pl.DataFrame:
+    plain = pl.DataFrame([frame[TIME], *(frame.get_column(name).alias(f"c{i}") for i, name in enumerate(names))])
+    columns = [statistic(pl.col(s.name), how if s.dtype.is_numeric() else "last") for s in plain.drop(TIME)]
+    merged = plain.group_by(TIME).agg(columns)
+    return pl.DataFrame([series.alias(name) for series, name in zip(merged, [TIME, *names], strict=True)])
 
 
 def signal_tags(client: Client, selection: Selection) -> list[str]:

@@ -1,5 +1,6 @@
 """The monitor's dashboard. It only reads the log, so it shows the same whether or not the monitor is running."""
 
+import math
 from typing import Any
 
 import polars as pl
@@ -16,24 +17,22 @@ from steadyline.ui import session
 from steadyline.ui.results import show_table
 from steadyline.ui.text import md
 
-_SHOWN_ROWS = 360
-_LISTED_ALARMS = 4
+_SHOWN_ROWS = 200
+_LISTED_ALARMS = 3
 _LOG_ROWS = 500
 
 
 def status(store: Store, running: bool) -> str:
     about = store.get("about")
+    told = [] if running else [_("The monitor is not running.")]
     if about["last"] is None:
-        return (
-            _("Following “{name}”.", name=about["title"])
-            if running
-            else _("Stopped. It goes on from here when started.")
-        )
-    done = store.get("state", {"key": about["origin"]})["key"] - about["origin"]
-    told = _("Replay: {done:,} of {rows:,} rows.", done=done, rows=about["last"] - about["origin"])
-    if about["origin"]:
-        told += " " + _("The model has learned from these rows, so its errors look smaller than they will be.")
-    return told
+        told += [_("Following “{name}”.", name=about["title"]) if running else _("Started again, it catches up.")]
+    else:
+        done = store.get("state", {"key": about["origin"]})["key"] - about["origin"]
+        told += [_("Replay: {done:,} of {rows:,} rows.", done=done, rows=about["last"] - about["origin"])]
+        if about["origin"]:
+            told += [_("The model has learned from these rows, so its errors look smaller than they will be.")]
+    return " ".join(told)
 
 
 def dashboard(store: Store) -> None:
@@ -41,18 +40,17 @@ def dashboard(store: Store) -> None:
     for problem in store.problems():
         st.warning(md(problem), icon=":material/cloud_off:")
     units = {name: unit for model in about["models"] for name, unit in model["targets"].items()}
-    left, right = st.columns([5, 2])
+    left, right = st.columns([2, 1], gap="medium")
     with left:
         target = st.selectbox(_("Target"), list(units)) if len(units) > 1 else next(iter(units))
         _target(store, about, live, Column("", target, units[target]))
-        if (head := live.get("head")) and head["running"]:
-            _head(head)
     with right:
         _alarms(store)
+        if head := live.get("head"):
+            _head(head)
     views = {
         _("Alarm log"): lambda: _log(store),
         _("Live values"): lambda: _values(store, live),
-        **({_("Latest start-up"): lambda: _head(head)} if head and not head["running"] else {}),
         _("Models in use"): lambda: _versions(store, about),
     }
     for view, tab in zip(views.values(), st.tabs(list(views)), strict=True):
@@ -78,10 +76,15 @@ def _target(store: Store, about: dict[str, Any], live: dict[str, Any], target: C
             if fan := live["ahead"].get(f"{target.name} +{model['horizon']}"):
                 estimates[name] = _with_fan(trend, model, fan)
             meaning = _("The range holds the true value {level:.0%} of the time.", level=model["level"])
-            st.metric(md(name), f"{newest['value']:.5g} ± {newest['width']:.2g}", help=meaning)
+            st.metric(md(name), _with_range(newest["value"], newest["width"]), help=meaning)
     limits = store.get("plan", {"limits": {}})["limits"].get(target.name, {})
     lines = [limit for limit in limits.values() if limit is not None]
     st.altair_chart(charts.live(measured, estimates, lines, target.label), width="stretch")
+
+
+def _with_range(value: float, width: float) -> str:
+    digits = min(max(1 - math.floor(math.log10(width)), 0), 6) if width > 0 else 3
+    return f"{value:.{digits}f} ± {width:.{digits}f}"
 
 
 def model_name(model: dict[str, Any]) -> str:
@@ -104,20 +107,22 @@ def _with_fan(trend: pl.DataFrame, model: dict[str, Any], fan: list[list[float]]
 def _head(head: dict[str, Any]) -> None:
     st.markdown(f"##### {md(_('Start-up of batch {batch}', batch=head['batch']))}", anchors=False)
     st.altair_chart(charts.head(head), width="stretch")
+    if head["left_at"] is not None:
+        st.caption(_("It left the band at step {n}.", n=head["left_at"]))
 
 
 def _alarms(store: Store) -> None:
     standing, unseen, newest = store.alarm_counts()
     if not standing:
-        st.success(_("No alarm stands."), icon=":material/check_circle:")
+        st.success(_("No active alarm."), icon=":material/check_circle:")
     for alarm in store.alarms(min(standing, _LISTED_ALARMS)):
         show = st.warning if alarm.acknowledged else st.error
         show(f"{md(alarm.message)}  \n:small[{md(alarm.raised)}]", icon=":material/notifications_active:")
     if standing > _LISTED_ALARMS:
         st.caption(_("{n:,} more are in the log.", n=standing - _LISTED_ALARMS))
     if unseen:
-        st.caption(_("Alarms in the log that are not yet acknowledged: {n:,}", n=unseen))
-        st.button(_("Acknowledge all"), icon=":material/done_all:", on_click=store.acknowledge, args=(1, newest))
+        label = _("Acknowledge all ({n:,})", n=unseen)
+        st.button(label, icon=":material/done_all:", on_click=store.acknowledge, args=(1, newest), key="monitor.seen")
 
 
 def _log(store: Store) -> None:
@@ -132,7 +137,8 @@ def _log(store: Store) -> None:
             "cleared": _("Cleared"),
             "acknowledged": _("Acknowledged"),
         }
-        show_table(Table("", log, labels).labelled())
+        wide = {labels[key]: st.column_config.Column(width=150) for key in ("raised", "cleared", "acknowledged")}
+        st.dataframe(Table("", log, labels).labelled(), hide_index=True, column_config=wide, placeholder="")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if waiting := log.filter(pl.col("acknowledged").is_null())["id"].to_list():
             one = st.selectbox(_("Alarm No."), waiting, None, placeholder="", width=140, key="monitor.alarm")

@@ -1,7 +1,10 @@
 """The choices that start a monitor. All have defaults, so that one click replays the project's data."""
 
+import math
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,7 +19,7 @@ from steadyline.monitor.head import Band
 from steadyline.monitor.plan import RULE_TITLES, Limits, Plan, Rule, RuleName
 from steadyline.project import Project, Run
 from steadyline.storage import parse
-from steadyline.ui import databases_influx, session, uploads
+from steadyline.ui import databases_influx, quality_limits, session, uploads
 from steadyline.workflow.monitor import Follow, Replay, Settings
 
 _REPLAYED_SHARE, _MOST_REPLAYED = 0.2, 5000
@@ -42,38 +45,34 @@ def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Se
     manifests = [_manifest(path) for path in paths]
     upload = st.file_uploader(_("An export with the same tags")) if kind == "file" else None
     follow = _follow(project) if kind == "influx" else None
-    earlier = parse(Plan, project.get("monitor_plan", {}))
+    band = next((Band.from_result(run.load()) for run in project.runs("startup")), None)
+    earlier = parse(Plan, project.get("monitor_plan") or {"head_rows": band.steps if band else 0})
+    proposed = _proposed_limits(project, data, manifests)
     with st.expander(_("Limits, alarm rules and retraining")):
-        tabs = st.tabs(
-            [_("Limits"), _("Alarm rules"), _("Correction and retraining"), *[_("Replay")] * (kind != "influx")]
-        )
+        titles = [_("Limits"), _("Alarm rules"), _("Correction and retraining")]
+        tabs = st.tabs(titles if kind == "influx" else [*titles, _("Replay")])
         with tabs[0]:
-            limits = _limits(earlier, data, manifests)
+            limits = _limits(dict.fromkeys([*proposed, *data.tags], Limits()) | proposed | earlier.limits)
+            label = _("Limits do not apply to a batch's first rows")
+            head_rows = st.number_input(label, 0, 10_000, earlier.head_rows, width=340)
         with tabs[1]:
-            rules = _rules(earlier)
-            webhook = st.text_input(
-                _("Webhook"),
-                type="password",
-                placeholder="https://",
-                help=_("Each alarm is posted here as JSON. The address may hold a token, so it is never stored."),
-                key="monitor.webhook",
-                persist_state="session",
-            )
+            rules, webhook = _rules(earlier), _webhook()
         with tabs[2]:
-            plan = Plan(limits, rules, *_upkeep(earlier, data))
+            plan = Plan(limits, rules, head_rows, *_upkeep(earlier, data))
         with tabs[-1]:
             speed, every = _pace() if kind != "influx" else (None, 1)
+    if project.get("monitor_webhook") and not webhook:
+        st.warning(_("The webhook's address is not stored. Type it again under the alarm rules, or nothing is sent."))
 
     def settings() -> Settings:
-        project.put(monitor_plan=plan, monitor_source=kind)
+        own = {tag: each for tag, each in limits.items() if each != proposed.get(tag, Limits())}
+        project.put(monitor_plan=replace(plan, limits=own), monitor_source=kind, monitor_webhook=bool(webhook))
         if follow:
-            project.put(
-                influx=follow.connection.public(), influx_selection=follow.selection, monitor_write=follow.write_to
-            )
+            server = follow.connection.public()
+            project.put(influx=server, influx_selection=follow.selection, monitor_write=follow.write_to)
         source = follow or _replay(project, manifests, upload, speed, every)
-        bands = (Band.from_result(run.load()) for run in project.runs("startup"))
-        models = tuple(map(str, paths))
-        return Settings(models, source, plan, next(bands, None), webhook.strip(), session.language(), afresh=not follow)
+        watched = replace(plan, limits={tag: each for tag, each in limits.items() if each != Limits()})
+        return Settings(tuple(map(str, paths)), source, watched, band, webhook, session.language(), afresh=not follow)
 
     return settings if paths and (kind == "project" or upload or follow) else None
 
@@ -107,7 +106,12 @@ def _follow(project: Project) -> Follow | None:
             placeholder=_("Nowhere"),
             help=_("A measurement in the same database, for Grafana to show."),
         )
-    return Follow(connection, selection, write_to.strip()) if connection and selection else None
+    if connection is None or selection is None:
+        return None
+    loaded = project.get("influx_selection", {})  # live rows are aggregated as the training rows were
+    if loaded.get("measurement") == selection.measurement:
+        selection = replace(selection, every_seconds=loaded["every_seconds"], aggregate=loaded["aggregate"])
+    return Follow(connection, selection, write_to.strip())
 
 
 def _replay(project: Project, manifests: list[dict[str, Any]], upload: Any, speed: float | None, every: int) -> Replay:
@@ -125,15 +129,20 @@ def _replay(project: Project, manifests: list[dict[str, Any]], upload: Any, spee
     return Replay(key, first, speed or max((rows - first) / _REPLAY_SECONDS, 2), every)
 
 
-def _limits(earlier: Plan, data: Dataset, manifests: list[dict[str, Any]]) -> dict[str, Limits]:
-    proposed = {
-        target["name"]: Limits(*(float(f"{target['mean'] + k * target['sd']:.4g}") for k in (-3, 3)))
-        for manifest in manifests
-        for target in manifest["targets"]
-        if target["sd"] > 1e-3 * abs(target["mean"])
-    }
-    known = dict.fromkeys([*proposed, *data.tags], Limits()) | proposed | earlier.limits
-    st.caption(_("A target's limits start as its mean ± 3 standard deviations. Type your own over them."))
+def _proposed_limits(project: Project, data: Dataset, manifests: list[dict[str, Any]]) -> dict[str, Limits]:
+    proposed = {}
+    for target in (target for manifest in manifests for target in manifest["targets"] if target["sd"] > 0):
+        digits = 1 - math.floor(math.log10(target["sd"]))
+        proposed[target["name"]] = Limits(*(round(target["mean"] + k * target["sd"], digits) for k in (-3, 3)))
+    for tag in project.get(quality_limits.KEY, {}).keys() & data.tags:
+        if general := [limit for limit in quality_limits.stored(project, tag) if not limit.brand]:
+            newest = max(general, key=lambda limit: limit.since or datetime.min)
+            proposed[tag] = Limits(newest.lower, newest.upper)
+    return proposed
+
+
+def _limits(known: dict[str, Limits]) -> dict[str, Limits]:
+    st.caption(_("Limits come from the Quality page, or for a target are its mean ± 3 SD. Type your own over them."))
     edited = st.data_editor(
         pl.DataFrame(
             [(tag, each.low, each.high) for tag, each in known.items()],
@@ -145,9 +154,18 @@ def _limits(earlier: Plan, data: Dataset, manifests: list[dict[str, Any]]) -> di
         hide_index=True,
         placeholder="",
     )
-    return {
-        tag: Limits(low, high) for tag, low, high in edited.rows() if tag in proposed or (low, high) != (None, None)
-    }
+    return {tag: Limits(low, high) for tag, low, high in edited.rows()}
+
+
+def _webhook() -> str:
+    return st.text_input(
+        _("Webhook"),
+        type="password",
+        placeholder="https://",
+        help=_("Each alarm is posted here as JSON. The address may hold a token, so it is never stored."),
+        key="monitor.webhook",
+        persist_state="session",
+    ).strip()
 
 
 def _rules(earlier: Plan) -> dict[RuleName, Rule]:
