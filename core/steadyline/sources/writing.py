@@ -11,7 +11,7 @@ from steadyline.errors import SteadylineError
 from steadyline.messages import msg
 from steadyline.storage import atomic
 
-_FORMULA = r"^([=@\t\r]|[+-].*[(!|])"
+_FORMULA = r"^([=@\t\r]|[+-].*[^\d.])"
 _FORMATS = (".csv", ".parquet")
 
 

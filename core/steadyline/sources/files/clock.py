@@ -148,7 +148,7 @@ def _from_numbers(series: pl.Series, name: str, options: ReadOptions) -> times.T
         return times.Times(values) if values.null_count() == series.null_count() else None
     if _SERIALS[0] <= low <= high <= _SERIALS[1] and (integers.dtype.is_float() or name in DATE):
         seconds = (series.cast(pl.Float64) - _SERIAL_1970) * 86400
-        fine = cast(float, (seconds - seconds.round()).abs().max()) > 0.05
+        fine = cast(float, (seconds - seconds.round()).abs().max()) > 0.05 and (series != series.round(6)).any()
         values = ((seconds * 1000).round() if fine else seconds.round() * 1000).cast(pl.Int64) * 1000
         return times.Times(values.cast(pl.Datetime("us")), (msg("“{name}” is read as spreadsheet dates.", name=name),))
     for scale in (1, 1e3, 1e6, 1e9):

@@ -105,7 +105,7 @@ class _Dialect:
             rows = list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
         except csv.Error:
             rows = []
-        if not rows or (text.count('"') % 2 and len(rows) < len(lines)):
+        if not rows or (text.count('"') % 2 and "\n" in "".join(rows[-1][-1:])):
             rows = [[cell.strip().strip('"') for cell in line.split(self.separator)] for line in lines]
         return [[cell.strip() for cell in row] if len(row) != 1 or row[0].strip() else [] for row in rows]
 
@@ -168,6 +168,10 @@ class _Blocks:
             )
         except pl.exceptions.PolarsError:
             return None
+        if self.mark == ",":  # polars would take the point in 1.234 for a decimal mark too
+            points = sum(series.str.count_matches(".", literal=True).sum() for series in frame.drop(self.plain))
+            if points != block.count(b"."):
+                return None
         return None if self.cells.needs_tidying(frame) else frame
 
     def _as_text(self, block: bytes) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from steadyline.errors import SteadylineError
 from steadyline.messages import msg
 from steadyline.progress import Progress
 from steadyline.sources.files import delimited, grid, workbook
-from steadyline.sources.files.options import MAX_SHEET_BYTES, ReadOptions, check_shape, check_size
+from steadyline.sources.files.options import ReadOptions, check_shape, check_size
 from steadyline.sources.files.table import Table, unique_names
 from steadyline.sources.files.text import Text
 
@@ -30,7 +30,7 @@ def read_cells(path: Path, options: ReadOptions, keep_empty: bool, progress: Pro
             msg("“{name}” is not a table.", name=path.name), msg("Open a CSV, text, Excel, Parquet or JSON Lines file.")
         )
     if start.startswith(_WORKBOOK) or _JSON.match(plain) or _MARKUP.match(plain):
-        check_size(path.stat().st_size, MAX_SHEET_BYTES)
+        check_size(path.stat().st_size, parsed_whole=True)
     if start.startswith(_WORKBOOK):
         table = workbook.read(path, options, keep_empty)
     elif start.startswith(b"PAR1\x15") or _JSON.match(plain):

@@ -1,5 +1,6 @@
 """Rows of text cells to a table: its headings are found, and the rows that are not data are left out."""
 
+import re
 from collections import Counter
 from itertools import zip_longest
 from pathlib import Path
@@ -111,5 +112,7 @@ def _is_remark(row: list[str], filled: list[int], data: list[str]) -> bool:
     first = filled[0]
     if row[first] in TOTAL:
         return data[first] not in TOTAL
+    if re.fullmatch(r"[\w-]*\d[\w-]*", row[first], re.ASCII):  # the code of a batch that has no readings yet
+        return False
     alone = len(row) > 1 and not any(headings.kind(row[i]) in ("number", "date") for i in filled)
     return alone and headings.kind(row[first]) == "text" != headings.kind(data[first])

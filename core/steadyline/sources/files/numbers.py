@@ -77,6 +77,8 @@ def file_mark(columns: Iterable[pl.Series], options: ReadOptions, separator: str
     shown = Counter(filter(None, map(_shown_mark, texts)))
     if len(shown) == 1:
         return next(iter(shown))
+    if not shown and separator in (",", None) and not any(text.str.contains(",").any() for text in texts):
+        return "."
     if options.decimal or shown:
         return options.decimal or shown.most_common(1)[0][0]
     for text in texts if separator not in (",", None) else []:

@@ -44,7 +44,8 @@ class Question(SteadylineError):
         self.answers = answers
 
 
-def check_size(size: int, limit: int = MAX_BYTES) -> None:
+def check_size(size: int, parsed_whole: bool = False) -> None:
+    limit = MAX_SHEET_BYTES if parsed_whole else MAX_BYTES
     if size > limit:
         raise SteadylineError(
             msg(

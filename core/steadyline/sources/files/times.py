@@ -19,10 +19,10 @@ _DATE = (
     r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ](?:\d{4}|\d\d)|[A-Za-z]{3,9} \d\d?,? \d{4}"
 )
 _STAMP = re.compile(
-    rf"(?P<date>{_DATE})(?:(?P<gap>,?[T _-] ?)(?P<clock>\d\d?(?:[:.]\d\d?){{1,2}}|\d{{6}})"
+    rf"(?P<date>{_DATE})(?:(?P<gap>,?[T _-] ?)(?P<clock>\d\d?(?:[:.-]\d\d?){{1,2}}|\d{{6}})"
     r"(?P<fraction>\.\d+)?(?P<half> ?[AaPp][Mm])?)?"
 )
-_DATE_START = re.compile(rf"'?(({_DATE})($|,? |[T_-]\d\d?[:.]?\d\d)|\d{{2,4}} ?年 ?\d\d? ?月 ?\d)")
+_DATE_START = re.compile(rf"'?(({_DATE})($|,? |[T_-]\d\d?[:.-]?\d\d)|\d{{2,4}} ?年 ?\d\d? ?月 ?\d)")
 _RESPELLED = (
     (r"(上午|下午)\s*(.*)$", " ${2} ${1}"),
     ("上午", "AM"),
@@ -130,7 +130,7 @@ def _format(cell: str, order: str) -> str | None:
         ]
     if clock := stamp["clock"]:
         codes = ["%I" if stamp["half"] else "%H", "%M", "%S"]
-        marks = re.findall(r"[:.]", clock)
+        marks = re.findall(r"[:.-]", clock)
         parts += [stamp["gap"], marks[0].join(codes[: len(marks) + 1]) if marks else "".join(codes)]
         parts += ["%.f" if stamp["fraction"] else "", re.sub(r"\w+", "%p", stamp["half"] or "")]
     return "".join(parts)
