@@ -2,6 +2,12 @@
 
 import streamlit as st
 
+from steadyline.errors import SteadylineError
 from steadyline.ui.server import options, shell
 
-app = st.App(shell(), **options())
+try:
+    settings = options()
+except SteadylineError as refusal:
+    raise SystemExit(str(refusal)) from None
+
+app = st.App(shell(), **settings)

@@ -51,9 +51,9 @@ def sparse_tags(data: Dataset, seconds: float) -> list[str]:
 
 
 def running_level(data: Dataset, name: str) -> float:
-    """Half of a tag's high level: above it the line runs."""
+    """A tenth of a tag's high level: above it the line runs."""
     values = sample(data, name)
-    return float(f"{np.quantile(values, 0.9) / 2:.2g}") if len(values) else 0.0
+    return float(f"{np.quantile(values, 0.9) / 10:.2g}") if len(values) else 0.0
 
 
 @remembered
@@ -64,13 +64,13 @@ def flow_tag(data: Dataset) -> tuple[str, float] | None:
         values, level = sample(data, name), running_level(data, name)
         if level <= 0 or data.column(name).role in ("target", "ignored"):
             continue
-        still = float(np.mean(np.abs(values) < level / 10))
-        if 0.005 < still < 0.8 and np.mean(values > level) > max(0.85 * (1 - still), 1 - 3 * still):
+        still = float(np.mean(np.abs(values) <= level))
+        if 0.005 < still < 0.8 and np.mean(values > 5 * level) > 0.85 * (1 - still):
             stopped = (data[name].drop_nulls() <= level).to_numpy()
             lasting = stopped.sum() >= 3 * (changes(stopped) & stopped).sum()
-            if lasting and (_FLOW.search(name) or len(np.unique(values)) > 20):
-                found.append((not _FLOW.search(name), still, name))
-    return (min(found)[2], min(found)[1]) if found else None
+            if lasting and (_FLOW.search(name) or np.mean(np.abs(values) < level / 3) > still / 2):
+                found.append((not _FLOW.search(name), len(np.unique(values)) < 20, still, name))
+    return (min(found)[3], min(found)[2]) if found else None
 
 
 @remembered

@@ -1,0 +1,1 @@
+"""A model behind HTTP, and the Host check that it shares with the app."""
