@@ -140,8 +140,9 @@ class Dataset:
         if time is None:
             return data
         if self[time].dtype.is_numeric():
-            first = [pl.int_range(pl.len()).min().over(self.col(batch))] if batch else []
-            ordered = self.table.sort(*first, self.col(time), maintain_order=True, nulls_last=True)
+            first = [pl.col("index").min().over(self.col(batch))] if batch else []
+            numbered = self.table.with_row_index()
+            ordered = numbered.sort(*first, self.col(time), maintain_order=True, nulls_last=True).drop("index")
             return replace(data, table=ordered, counter=time).with_roles({time: "ignored"})
         if self[time].dtype not in (pl.Datetime, pl.Date):
             raise SteadylineError(
