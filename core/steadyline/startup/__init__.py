@@ -1,0 +1,1 @@
+"""The start-up guide: a reference curve and a band for the first minutes of the next batch."""
