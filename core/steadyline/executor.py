@@ -120,7 +120,7 @@ class _Cluster(Executor):
         self._shared, self._address, self._sent = shared, address, None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
-            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS)
         except (OSError, ValueError, TypeError, RuntimeError):
             raise self._unreachable() from None
         try:

@@ -17,6 +17,7 @@ def command(
     seeds: Annotated[int, typer.Option(help="Networks trained by each method.")] = 5,
     population: int = 30,
     iterations: int = 100,
+    epochs: int = 1000,
     units: Annotated[int, typer.Option(help="Hidden units; 0 tries ten sizes.")] = 0,
     scheduler: Scheduler = "",
     workers: Workers = 0,
@@ -38,8 +39,9 @@ def command(
 
     data = load(files, time=time, batch=batch, day_first=day_first)
     task = Task(tuple(target), tuple(inputs) if inputs else None, horizon, unordered, seed=seed)
+    settings = Settings(task, seeds, population, iterations, units, epochs, scheduler, workers)
     with progress_bar() as progress:
-        result = execute(data, Settings(task, seeds, population, iterations, units, scheduler, workers), progress)
+        result = execute(data, settings, progress)
         write_folder(result, out)
     tell(*result.notes)
     means = result.tables["scores"].group_by("target", "model", maintain_order=True).agg(pl.col("mse", "mape").mean())

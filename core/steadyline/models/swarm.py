@@ -59,9 +59,9 @@ class Search:
 
 
 def restarts(search: Search) -> None:
-    """The control: fresh random networks, at the scale of the usual start and at others."""
+    """The control: a fresh random population each time."""
     while search.going or not search.used:
-        search.score(search.scattered() * search.uniform(search.population, 1))
+        search.score(search.scattered())
 
 
 def sparrows(search: Search, tent: bool = False) -> None:
@@ -149,8 +149,9 @@ SEARCHES: dict[str, Callable[[Search], None]] = {
 }
 
 
-def weight_count(inputs: int, units: int, outputs: int) -> int:
-    return (inputs + 1) * units + (units + 1) * outputs
+def usual_reach(inputs: int, units: int, outputs: int) -> Points:
+    """For each weight, the bound of its usual random start. A wider box saturates the units, and training suffers."""
+    return np.repeat([inputs**-0.5, units**-0.5], [(inputs + 1) * units, (units + 1) * outputs]).astype(np.float32)
 
 
 def network_error(x: npt.ArrayLike, y: npt.ArrayLike, units: int) -> Fitness:

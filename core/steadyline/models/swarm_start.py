@@ -11,7 +11,7 @@ from steadyline.messages import Message, msg
 from steadyline.models.contract import Fit, Problem
 from steadyline.models.perceptron import fit_perceptron
 from steadyline.models.settings import Values
-from steadyline.models.swarm import SEARCHES, Search, network_error, weight_count
+from steadyline.models.swarm import SEARCHES, Search, network_error, usual_reach
 from steadyline.models.tabular import Table, tabulate, thinned
 from steadyline.progress import SILENT
 
@@ -67,16 +67,23 @@ def _sweep(problem: Problem, settings: Values, method: str | None, name: Message
 def _fit(problem: Problem, table: Table, settings: Values, method: str | None, name: Message) -> Fit:
     if method is None:
         return fit_perceptron(problem, table, settings, name)
-    size = weight_count(table.x.shape[1], settings["units"], table.y.shape[1])
-    if size > MOST_WEIGHTS:
+    reach = usual_reach(table.x.shape[1], settings["units"], table.y.shape[1])
+    if (size := len(reach)) > MOST_WEIGHTS:
         raise SteadylineError(
             msg("This network has {n:,} weights; a swarm can search at most {most:,}.", n=size, most=MOST_WEIGHTS),
             msg("Use fewer inputs (the Rank page finds the useful ones), or the plain BP network."),
         )
     rows = thinned(np.arange(len(table.x)), min(max(_SEARCH_WORK // size, 100), _SEARCH_ROWS), problem.seed)
-    fitness = network_error(table.x[rows], table.y[rows], settings["units"])
+    error = network_error(table.x[rows], table.y[rows], settings["units"])
     random, hurried = np.random.default_rng(problem.seed), _half_the_time(problem)
-    search = Search(fitness, size, settings["population"], settings["iterations"], random, lambda: hurried.late)
+    search = Search(
+        lambda points: error(points * reach),
+        size,
+        settings["population"],
+        settings["iterations"],
+        random,
+        lambda: hurried.late,
+    )
     SEARCHES[method](search)
-    fit = fit_perceptron(problem, table, settings, name, search.best.astype(np.float64))
+    fit = fit_perceptron(problem, table, settings, name, (search.best * reach).astype(np.float64))
     return replace(fit, facts={"search": search.curve})

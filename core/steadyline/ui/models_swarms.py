@@ -13,7 +13,7 @@ from steadyline.ui import results, work
 from steadyline.ui.models_task import remember
 from steadyline.ui.models_workers import scheduler_field
 from steadyline.ui.settings_form import setting_field
-from steadyline.workflow.swarms import FEWEST_SEEDS, MOST_SEEDS, Settings
+from steadyline.workflow.swarms import FEWEST_SEEDS, MOST_SEEDS, SHARED, Settings
 
 
 def swarm_panel(project: Project, data: Dataset, task: Task) -> None:
@@ -25,12 +25,12 @@ def swarm_panel(project: Project, data: Dataset, task: Task) -> None:
     )
     stored = project.get("swarms") or {}
     with st.expander(_("Expert settings")):
-        first, *others = st.columns(4)
+        first, *others = st.columns(1 + len(SHARED))
         seeds = stored.get("seeds", Settings.seeds)
         values: dict[str, Any] = {
             "seeds": first.number_input(_("Seeds"), FEWEST_SEEDS, MOST_SEEDS, seeds, key="swarms.seeds")
         }
-        for column, setting in zip(others, SETTINGS, strict=False):
+        for column, setting in zip(others, (each for each in SETTINGS if each.name in SHARED), strict=True):
             with column:
                 value = stored.get(setting.name, setting.default)
                 values[setting.name] = setting_field(setting, value, f"swarms.{setting.name}")

@@ -22,6 +22,7 @@ from steadyline.tuning.swarm_trials import CONTROLS, METHODS, Finish, Start, att
 from steadyline.tuning.trials import workers_for
 
 FEWEST_SEEDS, MOST_SEEDS = 3, 50
+SHARED = ("units", "population", "iterations", "epochs")  # the network settings that every method is given
 _MOST_ROWS, _DRAWN_ROWS = 5000, 400
 _WORTHWHILE = 0.02
 
@@ -35,6 +36,7 @@ class Settings:
     population: int = 30
     iterations: int = 100
     units: int = 0  # 0 sweeps the hidden size with plain BP, and gives every method the best
+    epochs: int = 1000
     scheduler: str = ""
     workers: int = 0
 
@@ -45,13 +47,13 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
             msg("Telling methods apart takes several seeds."),
             msg("Give a whole number from {low:g} to {high:g}.", low=FEWEST_SEEDS, high=MOST_SEEDS),
         )
-    shared = resolve(SETTINGS, {name: getattr(settings, name) for name in ("units", "population", "iterations")})
+    shared = resolve(SETTINGS, {name: getattr(settings, name) for name in SHARED})
     posed, notes = _within_reach(pose(data, settings.task))
     runs, sizes = _train(posed, settings, shared, progress)
     validation = {name: np.mean([each.validation for each in finishes]) for name, finishes in runs.items()}
     swarm = min((name for name in METHODS if name not in CONTROLS), key=validation.__getitem__)
     simple = {name: values[:, posed.last] for name, values in baselines(posed, posed.split.test).items()}
-    verdict, good = _verdict(posed, runs, swarm, simple)
+    verdict, good = verdict_on(posed, runs, swarm, simple)
     scores = _scores(posed, runs, simple)
     facts = {
         "swarm": swarm,
@@ -133,7 +135,7 @@ def _median_curve(finishes: list[Finish], settings: Settings) -> list[list[float
     return points
 
 
-def _verdict(posed: Posed, runs: Runs, swarm: str, simple: dict[str, Floats]) -> tuple[Message, bool]:
+def verdict_on(posed: Posed, runs: Runs, swarm: str, simple: dict[str, Floats]) -> tuple[Message, bool]:
     """`swarm` was picked on validation rows. It helps if it beats both controls on the test rows, beyond seed luck."""
     from scipy.stats import ttest_ind
 
