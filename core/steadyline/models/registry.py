@@ -9,11 +9,13 @@ from steadyline.messages import msg
 from steadyline.models import families as package
 from steadyline.models.contract import Family
 
+_AUTO = "steadyline.auto"  # a family too, but built on all the others and on the ranking
+
 
 @cache
 def families() -> dict[str, Family]:
-    modules = (import_module(f"{package.__name__}.{module.name}") for module in pkgutil.iter_modules(package.__path__))
-    found: list[Family] = [each for module in modules for each in module.FAMILIES]
+    names = [f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__)]
+    found: list[Family] = [each for name in [*names, _AUTO] for each in import_module(name).FAMILIES]
     return {each.name: each for each in sorted(found, key=lambda each: each.order)}
 
 

@@ -1,0 +1,89 @@
+"""A candidate is a recipe for one member of the blend. A `Workshop` builds it on any fold."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from threading import RLock
+from typing import Any, TypeVar
+
+import numpy as np
+
+from steadyline.auto.features import MOST_ROWS
+from steadyline.auto.ridge import RidgePath, slow_part
+from steadyline.dataset import Floats, Rows
+from steadyline.models.contract import Fit, Problem
+from steadyline.models.registry import family
+from steadyline.models.tabular import thinned
+from steadyline.runtime.signals import Signals
+from steadyline.runtime.views import Lagged, Term
+
+T = TypeVar("T")
+RIDGE = "ridge"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    family: str  # a registered family, or RIDGE with the settings `shrinkage` and `drift`
+    features: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    after: "Candidate | None" = None  # a ridge whose residuals this one learns
+    steadied: "Candidate | None" = None  # a ridge whose residuals show the drift to take out of the target first
+    seed: int = 0
+
+
+class Workshop:
+    """Each feature set is computed once, for a spread of the rows, and shared by all folds and threads."""
+
+    def __init__(self, problem: Problem, views: dict[str, Lagged]) -> None:
+        self.problem, self.views = problem, views
+        self.rows = thinned(np.union1d(problem.train, problem.validation), MOST_ROWS, problem.seed)
+        self._kept: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, RLock] = {}
+
+    def places(self, rows: Rows) -> Rows:
+        """Where those of `rows` that were kept stand in the feature tables."""
+        return np.flatnonzero(np.isin(self.rows, rows))
+
+    def matrix(self, features: str) -> Floats:
+        return self._once(features, lambda: self.views[features].build(self.problem.signals, self.rows))
+
+    def path(self, features: str, drift: float, train: Rows) -> RidgePath:
+        at = self.places(train)
+        y = self.problem.y[self.rows[at]]
+        return self._once((features, drift, at.tobytes()), lambda: RidgePath(self.matrix(features)[at], y, drift))
+
+    def fit(self, candidate: Candidate, problem: Problem) -> tuple[Fit, Floats]:
+        """Fit `problem`'s training rows. Also gives the predictions for those of its validation rows that were kept."""
+        train, held = self.places(problem.train), self.places(problem.validation)
+        view = self.views[candidate.features]
+        if candidate.family == RIDGE:
+            path = self.path(candidate.features, candidate.settings["drift"], problem.train)
+            part = path.part(view, candidate.settings["shrinkage"])
+            return Fit((part,)), part.forward(self.matrix(candidate.features)[held])
+        y, first = problem.y[self.rows], Fit(())
+        if candidate.steadied:
+            y[train] -= slow_part((y - self._everywhere(candidate.steadied, problem)[1])[train])
+        added = np.zeros_like(y)
+        if candidate.after:
+            first, added = self._everywhere(candidate.after, problem)
+        chosen, problem = family(candidate.family), replace(problem, seed=problem.seed + candidate.seed)
+        if chosen.needs_order:
+            whole = np.full_like(problem.y, np.nan)
+            whole[self.rows] = y - added
+            problem = replace(problem, y=whole, train=self.rows[train], validation=self.rows[held], view=view)
+        else:
+            signals, flat = Signals.settled(self.matrix(candidate.features)), tuple(map(Term, range(len(view.terms))))
+            problem = replace(problem, signals=signals, y=y - added, train=train, validation=held, view=Lagged(flat))
+        fit = chosen.fit(problem, candidate.settings)
+        predicted = added[held] + (fit.predict(problem.signals, problem.validation) if len(held) else 0)
+        parts = fit.parts if chosen.needs_order else tuple(replace(part, view=view) for part in fit.parts)
+        return replace(fit, parts=(*parts, *first.parts)), predicted
+
+    def _everywhere(self, ridge: Candidate, problem: Problem) -> tuple[Fit, Floats]:
+        return self.fit(ridge, replace(problem, validation=self.rows))
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, RLock()):
+            if key not in self._kept:
+                self._kept[key] = make()
+            found: T = self._kept[key]
+            return found

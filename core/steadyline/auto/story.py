@@ -1,0 +1,42 @@
+"""What Auto chose, in an engineer's terms."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from steadyline.auto.candidates import RIDGE
+from steadyline.auto.dynamics import Action
+from steadyline.auto.features import TITLES
+from steadyline.messages import Message, duration, msg
+from steadyline.models.contract import Problem
+from steadyline.models.registry import family
+
+
+def story(problem: Problem, chosen: Mapping[str, Any]) -> tuple[Message, ...]:
+    families, features, drift = Counter[str](), Counter[str](), 0.0
+    for member in chosen["members"]:
+        candidate = member["candidate"]
+        families["linear" if candidate["family"] == RIDGE else candidate["family"]] += member["share"]
+        features[candidate["features"]] += member["share"]
+        drift += member["share"] * bool(candidate["steadied"] or candidate["settings"].get("drift"))
+    parts = [
+        msg("{model} {share:.0%}", model=family(name).title, share=share) for name, share in families.most_common()
+    ]
+    told = [_acts(Action(**each), problem.step_seconds) for each in chosen["actions"]]
+    told.append(msg("Auto tried {n} models and blends these: {parts}.", n=chosen["tried"], parts=parts))
+    if problem.ordered:
+        told.append(msg("The blend mostly reads {features}.", features=TITLES[features.most_common(1)[0][0]]))
+    if drift > 0.3:
+        told.append(msg("The target drifts slowly for reasons that no tag shows, so recent rows set its level."))
+    return tuple(told)
+
+
+def _acts(action: Action, step_seconds: float | None) -> Message:
+    def span(rows: float) -> Message:
+        return duration(rows * step_seconds) if step_seconds else msg("{n:g} rows", n=round(rows, 1))
+
+    when = msg("after {time}", time=span(action.lag)) if action.lag else msg("at once")
+    if action.tau < 1:
+        return msg("“{name}” acts {when}.", name=action.name, when=when)
+    tau = span(round(action.tau))
+    return msg("“{name}” acts {when}, with a time constant of {tau}.", name=action.name, when=when, tau=tau)
