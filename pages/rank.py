@@ -7,7 +7,6 @@ import streamlit as st
 from steadyline.messages import _
 from steadyline.ui import page, results, work
 from steadyline.ui.rank_next import study_tab, take_top
-from steadyline.ui.text import md
 from steadyline.workflow.rank import MOST_LAG, Settings
 
 page.heading(_("Rank"), _("Find which inputs move a target, and how long each takes to act."))
@@ -19,13 +18,14 @@ saved = Settings(**project.get("rank", {"target": ""}))
 targets = [name for name in data.with_role("target") if name in data.tags]
 usual = saved.target if saved.target in (targets or data.tags) else next(iter(targets), None)
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+controls = st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
     target = st.selectbox(
         _("Target"),
         data.tags,
         None if usual is None else data.tags.index(usual),
         placeholder=_("Choose the value to explain"),
-        width=320,
+        width=270,
     )
     start = st.button(_("Rank the inputs"), type="primary", disabled=target is None or work.busy(project, "rank"))
     with st.popover(_("Expert settings")):
@@ -45,8 +45,9 @@ if start and target is not None:
 if run := work.follow(project, "rank"):
     result = run.load()
     if result.data["fingerprint"] == data.fingerprint:
-        take_top(project, data, result)
+        with controls:
+            take_top(project, data, result)
         results.show_run(run, {_("How many inputs?"): lambda: study_tab(project, data, result)})
     else:
-        st.info(md(_("The data has changed since this ranking. Rank the inputs again.")), icon=":material/info:")
+        st.info(_("The data has changed since this ranking. Rank the inputs again."), icon=":material/info:")
         results.show_run(run)

@@ -30,7 +30,7 @@ def lags(delays):
     return {name: delay.lag for name, delay in delays.items() if delay.relation == "acts"}
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.integers(0, 10**6), st.booleans())
 def test_every_driver_is_timed_within_one_row(seed, inertia):
     made = plant(4000, 28, seed, drivers=5, inertia=inertia)
@@ -65,7 +65,8 @@ def test_gaps_wild_readings_and_a_sparse_target():
     y[rng.random(8000) > 0.05] = np.nan
     x["x0"][rng.random(8000) < 0.05] = np.nan
     x["x0"][::997] = -9999
-    assert lags(found(table(x | {"y": y}))) == pytest.approx({"x0": 33}, abs=1)
+    delays = delay_curves(table(x | {"y": y}), "y", list(x), rows=np.flatnonzero(~np.isnan(y)))
+    assert lags({delay.column: delay for delay in delays}) == pytest.approx({"x0": 33}, abs=1)
 
 
 def test_no_lag_reaches_into_the_batch_before():

@@ -29,7 +29,8 @@ def test_the_set_is_exactly_the_drivers_whatever_the_test_rows_hold():
 def test_a_tie_goes_to_the_smaller_set():
     errors = np.random.default_rng(0).standard_normal(500)
     assert study.smallest_as_good([3 * errors, 2 * errors, 1.01 * errors, errors]) == 2
-    assert study.smallest_as_good([3 * errors, 2 * errors, 1.2 * errors, errors]) == 3
+    assert study.smallest_as_good([3 * errors, 2 * errors, 1.07 * errors, errors]) == 3
+    assert study.smallest_as_good([9 * errors, 2 * errors, 1.07 * errors, errors]) == 2
 
 
 def test_noise_keeps_no_input():

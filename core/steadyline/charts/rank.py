@@ -46,11 +46,12 @@ def delay_panels(curves: pl.DataFrame, step_seconds: float | None) -> AnyChart:
     peak = base.mark_circle(color=ORANGE, size=70, opacity=1).transform_filter("datum.lag == datum.peak")
     header = alt.Header(labelFontSize=13, labelColor=INK, labelLimit=290)
     panel = alt.Facet("title:N", sort=curves["title"].unique(maintain_order=True).to_list(), title=None, header=header)
-    return (
+    chart: alt.FacetChart = (
         alt.layer(base.mark_line(color=TEAL), peak, data=curves.with_columns(time=pl.col("lag") * per_row))
         .facet(panel, columns=3)
         .resolve_scale(x="independent", y="independent")
     )
+    return chart
 
 
 def error_by_set(sets: pl.DataFrame, chosen: int, error_title: str) -> AnyChart:

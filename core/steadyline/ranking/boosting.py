@@ -101,7 +101,8 @@ def score(
 def sweep(features: Features, y: Floats, fold: Fold, inputs: Rows, seed: int, progress: Progress) -> dict[Trees, float]:
     """The held-out mean squared error for each learning rate, depth and tree count."""
     centred, columns = y - y[fold.learn].mean(), np.flatnonzero(np.isin(features.owners, inputs))
-    grid, errors = list(product(LEARNING_RATES, DEPTHS)), {}
+    grid = list(product(LEARNING_RATES, DEPTHS))
+    errors: dict[Trees, float] = {}
     for done, (rate, depth) in enumerate(grid):
         progress(done / len(grid), msg("Trying learning rate {rate} and depth {depth}", rate=rate, depth=depth))
         stage = _boost(features, centred, fold, columns, Trees(rate, depth, max(TREE_COUNTS)), seed, stop_early=False)

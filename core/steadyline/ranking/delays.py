@@ -47,9 +47,9 @@ def delay_curves(
     longest: int = LONGEST,
     progress: Progress = SILENT,
 ) -> list[Delay]:
-    """One `Delay` for each numeric input, from `rows` alone (default: all). With too few rows, its curve is empty.
+    """One `Delay` for each numeric input, from the target at `rows` alone (default: all).
 
-    Tags are timed together, so each one's dead time is found best when all the inputs are given.
+    With too few rows the curves are empty. Tags are timed together, so give all the inputs at once.
     """
     record = Record.take(data, target, inputs, np.arange(len(data)) if rows is None else rows, longest)
     if not inputs or len(record.rows) < _FEWEST_READINGS or not np.ptp(record.y):
@@ -76,7 +76,7 @@ class _Search:
         fits = [self.model.trial(tag, fit.response, tag) for tag, fit in self.model.fits.items()]
         acting = {fit.tag: self._acting(fit) for fit in [*fits, *self._further()]}
         acting |= self._interacting(acting)
-        found = self._following() | acting
+        found = {tag: delay for tag, delay in self._following().items() if self.record.moving[tag]} | acting
         return [
             found.get(tag) or Delay(name, lags=self.screen.lags, match=np.sqrt(self.left[tag]))
             for tag, name in enumerate(self.names)
@@ -101,7 +101,7 @@ class _Search:
         """Tags outside the model that may act on what it leaves, strongest first."""
         peaks = self.left[:, self.record.longest :].max(axis=1)
         hopeful = peaks >= strictness * self.model.least_share(self.screen.shapes)
-        hopeful &= ~self._follows(self.left) & ~self._follows(self.alone)
+        hopeful &= self.record.moving & ~self._follows(self.left) & ~self._follows(self.alone)
         return [int(tag) for tag in np.argsort(-peaks) if hopeful[tag] and tag not in self.model.fits]
 
     def _follows(self, shares: Floats) -> np.ndarray:
@@ -137,7 +137,7 @@ class _Search:
         partners = [(tag, int(unrest[tag].argmax())) for tag in hints if tag not in acting]
         partners += [(tag, acting[tag].lag) for tag in list(model.fits)[:5]]
         found: dict[int, Delay] = {}
-        closed = self._follows(self.alone) | np.isin(np.arange(len(self.names)), list(acting))
+        closed = ~self.record.moving | self._follows(self.alone) | np.isin(np.arange(len(self.names)), list(acting))
         for partner, lag in partners:
             shares = self.screen.effects(model.whitener, model.residual, self.record.x[partner, self.record.rows - lag])
             peaks = np.where(closed | self._follows(shares), 0, shares[:, zero:].max(axis=1))

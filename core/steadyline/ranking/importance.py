@@ -133,4 +133,4 @@ def _skill(errors: list[Floats], actual: list[Floats], proven: bool) -> tuple[fl
     savings = np.array([part.mean() for part in np.array_split(whole - left, min(8, len(left)))])
     explained = float(1 - left.sum() / whole.sum()) if whole.any() else 0.0
     steady = savings.mean() > (2 if proven else 4) * savings.std() / np.sqrt(max(len(savings) - 1, 1))
-    return explained, bool(explained > _LEAST_SKILL and (steady or (proven and explained > 0.6)))
+    return explained, bool(explained > _LEAST_SKILL and (steady or (proven and explained > 0.3)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -31,6 +32,7 @@ class Record:
     def take(cls, data: Dataset, target: str, inputs: Sequence[str], rows: Rows, longest: int) -> Self:
         """Up to a few long blocks of `rows`. `longest` is cut down to what the stretches are long enough for."""
         target_values = data.numbers(target)
+        rows = _with_unread(rows, np.isnan(target_values))
         rows = _blocks(rows, int(np.isfinite(target_values[rows]).sum()), len(inputs))
         position = np.arange(len(rows))
         begins = (np.diff(rows, prepend=-2) != 1) | (data.segment_starts()[rows] == rows)
@@ -45,6 +47,14 @@ class Record:
     def lagged(self, values: Floats, first: int, last: int) -> Floats:
         """`values` as they were `first` to `last` rows before each reading of the target: one column a lag."""
         return sliding_window_view(values, last - first + 1)[:, ::-1][self.rows - last]
+
+    @cached_property
+    def moving(self) -> np.ndarray:
+        """Which tags move between a stretch's readings. One value a batch is a single piece of evidence, not many."""
+        inside = np.diff(self.starts[self.rows]) == 0
+        if inside.mean() < 0.5:
+            return np.ones(len(self.x), dtype=bool)
+        return np.asarray((np.diff(self.x[:, self.rows]) != 0)[:, inside].any(axis=1))
 
     def whitener(self, residual: Floats) -> sparse.csr_array:
         """The filter that removes `residual`'s own memory. Without it, any two slow signals seem related."""
@@ -78,13 +88,21 @@ def fenced(values: Floats) -> Floats:
     return np.asarray(np.clip(values, low - reach, high + reach))
 
 
+def _with_unread(rows: Rows, unread: np.ndarray) -> Rows:
+    """`rows`, and the rows without a target that lead up to each of them: a lag reads their inputs."""
+    wanted = np.zeros(len(unread) + 1, dtype=bool)
+    wanted[rows] = True
+    next_read = np.minimum.accumulate(np.where(unread, len(unread), np.arange(len(unread)))[::-1])[::-1]
+    return np.flatnonzero(wanted[:-1] | wanted[next_read])
+
+
 def _blocks(rows: Rows, readings: int, tags: int) -> Rows:
     wanted = int(min(_READINGS * len(rows) / max(readings, 1), _CELLS / max(tags, 1)))
     if len(rows) <= wanted:
         return rows
     length = wanted // _BLOCKS
     first = np.linspace(0, len(rows) - length, _BLOCKS).astype(np.int64)
-    return rows[(first[:, None] + np.arange(length)).ravel()]
+    return np.concatenate([rows[start : start + length] for start in first])
 
 
 def _filled(values: Floats, starts: Rows) -> Floats:

@@ -99,7 +99,7 @@ class Fit:
 
 def inverse(gram: Floats) -> Floats:
     """The inverse of a matrix of cross products, some of whose columns may be constant or repeat others."""
-    return np.linalg.inv(gram + np.diag(1e-7 * gram.diagonal() + 1e-9))
+    return np.asarray(np.linalg.inv(gram + np.diag(1e-7 * gram.diagonal() + 1e-9)), dtype=np.float64)
 
 
 def pieces_for(readings: int) -> int:

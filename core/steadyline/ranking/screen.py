@@ -45,7 +45,8 @@ class Screen:
         by_tag = np.ascontiguousarray((waves - waves.mean(axis=0)).transpose(1, 0, 2), dtype=np.float64)
         spread = by_tag.transpose(0, 2, 1) @ by_tag / len(waves)
         spread += np.eye(self.shapes) * (1e-3 * np.trace(spread, axis1=1, axis2=2)[:, None, None] + 1e-5)
-        return np.minimum((cross * np.linalg.solve(spread, cross)).sum(axis=1) / len(white) ** 2, 1.0)
+        shares: Floats = (cross * np.linalg.solve(spread, cross)).sum(axis=1) / len(white) ** 2
+        return np.minimum(shares, 1.0)
 
     def unrest(self, whitener: sparse.csr_array, residual: Floats) -> Floats:
         """How the size of a tag's moves goes with the size of the residual's: the trace of a pure interaction."""

@@ -18,8 +18,8 @@ from steadyline.workflow import rank, study
 
 def take_top(project: Project, data: Dataset, ranking: Result) -> None:
     names = ranking.tables["ranking"]["column"].to_list()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        k = st.number_input(_("Inputs to keep"), 1, len(names), ranking.facts["worth_taking"], width=150)
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="bottom"):
+        k = st.number_input(_("Inputs to keep"), 1, len(names), ranking.facts["worth_taking"], width=130)
         if st.button(_("Take the top {k} to Models", k=k), icon=":material/arrow_forward:", key="rank.take"):
             _to_models(project, data, ranking.facts["target"], names[:k])
 
@@ -55,6 +55,6 @@ def study_tab(project: Project, data: Dataset, ranking: Result) -> None:
 
 def _to_models(project: Project, data: Dataset, target: str, inputs: list[str]) -> None:
     """The inputs were chosen for `target`, so it becomes the only target."""
-    roles = dict.fromkeys(data.with_role("target"), "ignored") | {target: "target"}
+    roles = dict.fromkeys(data.with_role("target"), "measured") | {target: "target"}
     project.put(inputs=inputs, roles=project.get("roles", {}) | roles)
     st.switch_page(session.page_path("models"))

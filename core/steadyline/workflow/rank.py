@@ -3,10 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
-from steadyline.dataset import Dataset, Rows
+from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, duration, msg
 from steadyline.progress import SILENT, Progress
@@ -67,7 +66,7 @@ def ranked(data: Dataset, settings: Settings, progress: Progress) -> tuple["Pose
     posed = pose(data, Task((settings.target,), settings.inputs, unordered=settings.unordered, seed=settings.seed))
     numeric = [each.name for each in posed.problem.inputs if not each.levels]
     longest = 0 if settings.unordered else settings.longest_lag
-    found = delay_curves(data, settings.target, numeric, _training_span(posed), longest, progress.part(0.05, 0.4))
+    found = delay_curves(data, settings.target, numeric, posed.split.train, longest, progress.part(0.05, 0.4))
     notes, delays = list(posed.notes), {delay.column: delay for delay in found}
     if longest and numeric:
         notes += _search_notes(data, int(found[0].lags.max(initial=0)), longest)
@@ -99,14 +98,6 @@ def _order(data: Dataset, ranking: "Ranking") -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row").with_columns(
         lag_seconds=pl.col("lag") * step, time_constant_seconds=pl.col("time_constant") * step
     )
-
-
-def _training_span(posed: "Posed") -> Rows:
-    """The training rows, with the rows between them that have no target: their inputs are still read."""
-    train, groups = posed.split.train, posed.split.groups
-    if posed.task.unordered:
-        return train
-    return np.arange(train[-1] + 1) if groups is None else np.flatnonzero(np.isin(groups, groups[train]))
 
 
 def _curves(ranking: "Ranking") -> pl.DataFrame:

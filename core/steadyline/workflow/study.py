@@ -11,6 +11,7 @@ import polars as pl
 
 from steadyline.dataset import Dataset, Floats
 from steadyline.errors import SteadylineError
+from steadyline.evaluation.scores import gain, score
 from steadyline.evaluation.task import Posed, pose
 from steadyline.evaluation.trial import Trial, run_trial
 from steadyline.messages import msg
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from steadyline.ranking.delays import Delay
 
 MOST_SETS = 30
-_TIE = 0.02  # of the lowest RMSE
-_BLOCKS = 10
+_TIE, _WIDEST_TIE = 0.02, 0.1  # of the lowest RMSE
+_NEGLIGIBLE = 0.01  # of the variance that the best set explains
 
 
 @dataclass(frozen=True)
@@ -48,27 +49,24 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
     delays = {each.delay.column: each.delay for each in ranking.inputs if each.delay.column in varying}
     names = list(delays)[: settings.most]
     split, actual = whole.split, whole.actual[:, 0]
-    mean = actual[split.train].mean()
-    on_validation, on_test = [actual[split.validation] - mean], [actual[split.test] - mean]
+    mean = np.full(len(actual), actual[split.train].mean())
+    errors, tested = [(actual - mean)[split.validation]], [score(actual[split.test], mean[split.test])]
     for k in range(1, len(names) + 1):
         step = progress.part(0.15, 1).part((k - 1) / len(names), k / len(names))
         step(0, msg("Training {model} on the top {k} of {n}", model=model.title, k=k, n=len(names)))
         posed = pose(data, replace(whole.task, inputs=tuple(names[:k])))
         trial = _train(posed, model, delays, settings.seconds_each, step)
-        on_validation.append(actual[split.validation] - trial.predict(split.validation)[:, 0])
-        on_test.append(actual[split.test] - trial.predict(split.test)[:, 0])
+        errors.append(actual[split.validation] - trial.predict(split.validation)[:, 0])
+        tested.append(score(actual[split.test], trial.predict(split.test)[:, 0]))
 
-    chosen = smallest_as_good(on_validation)
+    chosen = smallest_as_good(errors)
     table = pl.DataFrame(
         {
             "k": range(len(names) + 1),
             "added": [None, *names],
-            "validation_rmse": [_rmse(errors) for errors in on_validation],
-            "rmse": [_rmse(errors) for errors in on_test],
-            "mae": [float(np.abs(errors).mean()) for errors in on_test],
-            "r2": [1 - _rmse(errors) ** 2 / (actual[split.test].var() or math.nan) for errors in on_test],
+            "validation_rmse": [_rmse(each) for each in errors],
         }
-    ).fill_nan(None)
+    ).hstack(pl.DataFrame(tested).select("rmse", "mae", pl.col("r2").cast(pl.Float64)))
     target = settings.ranking.target
     if chosen:
         verdict = msg(
@@ -93,13 +91,21 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
 
 
 def smallest_as_good(errors: list[Floats]) -> int:
-    """The first set whose errors tie with the best set's: within 2 %, or within one standard error over blocks."""
+    """The first set that ties with the best. `errors` are on the validation rows, beginning with the mean's.
+
+    A tie is within one standard error over blocks of rows, or within 2 % of the RMSE. Two trainings of one network
+    can differ by more, so up to 10 % is a tie too where it is a negligible part of what the best set explains.
+    """
     best = min(errors, key=_rmse)
+    lowest, highest = _rmse(best), _rmse(errors[0])
+    negligible = math.sqrt(lowest**2 + _NEGLIGIBLE * (highest**2 - lowest**2))
+    bound = np.clip(negligible, (1 + _TIE) * lowest, (1 + _WIDEST_TIE) * lowest) + 1e-6 * highest
 
     def ties(other: Floats) -> bool:
-        blocks = np.array([part.mean() for part in np.array_split(other**2 - best**2, min(_BLOCKS, len(best)))])
-        unsure = blocks.mean() <= blocks.std() / math.sqrt(len(blocks))
-        return bool(unsure or _rmse(other) <= (1 + _TIE) * _rmse(best) + 1e-6 * _rmse(errors[0]))
+        saved = gain(best, other)
+        return bool(
+            _rmse(other) <= bound or saved.value + saved.low <= 0
+        )  # half the 95 % interval is one standard error
 
     return next(k for k, each in enumerate(errors) if ties(each))
 
