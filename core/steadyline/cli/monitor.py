@@ -1,5 +1,6 @@
 """`steadyline monitor`."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -40,7 +41,7 @@ def command(
     database: _influx.Database = "",
     where: _influx.Where = None,
     every: Annotated[int, typer.Option(min=0, max=3600, metavar="SECONDS", help="Score interval means.")] = 0,
-    since: Annotated[datetime | None, typer.Option(help="Where a new log starts. Default: the newest point.")] = None,
+    since: Annotated[datetime | None, typer.Option(help="Where a new log starts. Default: 100 rows back.")] = None,
     write_to: Annotated[str, typer.Option(help="Write predictions back to this measurement.")] = "",
     poll: Annotated[float, typer.Option(min=0.05, metavar="SECONDS")] = 5,
     url: _influx.Url = _influx.LOCAL,
@@ -90,7 +91,7 @@ class _Announcer:
     def __init__(self, folder: Path) -> None:
         from steadyline.monitor.store import Store
 
-        self.latest = lambda: Store.all(folder)[:1]
+        self.latest: Callable[[], list[Store]] = lambda: Store.all(folder)[:1]
         self.told = {store.path: store.alarm_counts()[2] for store in self.latest()}
         self.problems: list[Message] = []
 

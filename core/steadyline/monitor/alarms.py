@@ -96,4 +96,5 @@ def _against_habit(alive: Mask) -> Floats:
 
 def _streaks(marked: Mask, before: int) -> Rows:
     broken = latest(~marked)
-    return np.arange(len(marked)) - broken + np.where(broken < 0, before, 0)
+    streaks: Rows = np.arange(len(marked)) - broken + np.where(broken < 0, before, 0)
+    return streaks

@@ -10,7 +10,7 @@ _SHARPNESS = 10.0  # a gain whose squared error is a tenth above the best's coun
 _LARGEST_STEP = 3.0  # in ranges: one mistyped lab value moves the bias no further
 _SCORES = 200
 _ADAPTATION = 0.01
-_DRIFT_GAIN = 0.1
+_DRIFT_GAINS = 0.02, 0.1  # for a value in every row, where an upset spans many of them, and for lab values
 _OVERDUE = 5  # usual gaps between measured values
 
 
@@ -38,7 +38,7 @@ class Calibration:
     extra_coverage: float = 0.0
     bias: float = 0.0
     scale: float = 1.0
-    drift: float = 0.0  # the uncorrected model's recent error, in its own widths; about 0.5 when all is well
+    drift: float = 0.5  # the uncorrected model's recent error, in its own widths; this is usual
     age: int = 0  # rows since the last measured value
     gap: float = 0.0  # the usual age
 
@@ -52,7 +52,8 @@ class Calibration:
         """Without `shift` only the range adapts, which suits a forecast: it reads the target's level itself."""
         unit = max(issued.plain_width, 1e-12)
         error = abs(actual - issued.value)
-        self.drift += _DRIFT_GAIN * (min(abs(actual - issued.plain) / unit, _LARGEST_STEP) - self.drift)
+        gain = min(_DRIFT_GAINS[0] * max(self.gap, 1), _DRIFT_GAINS[1])
+        self.drift += gain * (min(abs(actual - issued.plain) / unit, _LARGEST_STEP) - self.drift)
         self.gap += (self.age - self.gap) * (0.2 if self.gap else 1)
         self.age = 0
         if shift:

@@ -20,7 +20,7 @@ from steadyline.sources.influx_read import TIME
 
 ROUND_ROWS = 2000
 _MOST_POINTS = 300_000
-_OPENING_ROWS = 100  # a replay shows this many at once
+_OPENING_ROWS = 100  # a new monitor takes this many at once, so that it has something to show
 _NOT_FUTURE = "time <= now() + 5m"  # one point from a wrong clock must not carry the monitor past all the others
 
 
@@ -109,8 +109,8 @@ class Live:
 
     def origin(self) -> int:
         start = nanoseconds(self.since or datetime.now(UTC), self.client.connection.zone)
-        if not self.since and (latest := self._points(_NOT_FUTURE, "DESC", 1)).height:
-            start = latest[TIME][0]
+        if not self.since and (latest := self._rows(_NOT_FUTURE, "DESC", _OPENING_ROWS, _OPENING_ROWS)).height:
+            start = latest[TIME][-1]
         return int(start // 1000 // self._span - 1) * self._span
 
     def newest(self, after: int) -> int:

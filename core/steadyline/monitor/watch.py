@@ -101,12 +101,13 @@ class Watch:
     def context(self) -> int:
         """How many earlier raw rows make the newest one come out as it would in a whole file."""
         about = self.model.manifest["data"]
-        steps, own = about["recipe"]["steps"], self.model.history + self.model.horizon + _SPARE_ROWS
+        steps = about["recipe"]["steps"]
+        own: int = self.model.history + self.model.horizon + _SPARE_ROWS
         if not steps:
             return own
         back, raw_step = reach(steps), steps[0].get("step_seconds") or about["step_seconds"] or 1
         coarser = max((about["step_seconds"] or raw_step) / raw_step, 1)
-        return min(back.rows + math.ceil(1.5 * (back.seconds / raw_step + own * coarser)), _MOST_CONTEXT)
+        return int(min(back.rows + 1.5 * (back.seconds / raw_step + own * coarser), _MOST_CONTEXT))
 
     def prepare(self, window: Dataset) -> Scored:
         return Scored(self.model, self.model.prepare(window))

@@ -24,7 +24,8 @@ def read(client: Client, selection: Selection, progress: Progress = SILENT, limi
     """With `limit`, only the first rows, as a preview."""
     zone = client.connection.zone
     notes = [msg("Times are in the time zone {zone}.", zone=zone)]
-    query, tags, last = selection.query, [], None
+    query, last = selection.query, None
+    tags: list[str] = []
     if not query:
         kinds, tags = layout(client, selection)
         if selection.every_seconds or progress.watcher:

@@ -64,7 +64,7 @@ def connect() -> Connection | None:
     """The server that this tab has signed in to. The password stays in memory."""
     known: Connection | None = st.session_state.get(_CONNECTION)
     before = known or Connection(**remembered("influx"))
-    title = _("Connected to {url}", url=known.url) if known else _("Connect to InfluxDB")
+    title = _("Connected to {url}", url=known.url.partition("//")[2]) if known else _("Connect to InfluxDB")
     with st.expander(md(title), expanded=known is None), st.form("influx", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             url = st.text_input(_("Address"), before.url)

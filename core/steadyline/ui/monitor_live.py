@@ -27,6 +27,8 @@ def status(store: Store, running: bool) -> str:
     told = [] if running else [_("The monitor is not running.")]
     if about["last"] is None:
         told += [_("Following “{name}”.", name=about["title"]) if running else _("Started again, it catches up.")]
+        newest = store.points(0, next(iter(about["models"][0]["targets"])), 1)["time"]
+        told += [_("The latest row is from {time}.", time=f"{time:%Y-%m-%d %H:%M:%S}") for time in newest]
     else:
         done = store.get("state", {"key": about["origin"]})["key"] - about["origin"]
         told += [_("Replay: {done:,} of {rows:,} rows.", done=done, rows=about["last"] - about["origin"])]
@@ -48,14 +50,13 @@ def dashboard(store: Store) -> None:
         _alarms(store)
         if head := live.get("head"):
             _head(head)
-    views = {
-        _("Alarm log"): lambda: _log(store),
-        _("Live values"): lambda: _values(store, live),
-        _("Models in use"): lambda: _versions(store, about),
-    }
-    for view, tab in zip(views.values(), st.tabs(list(views)), strict=True):
-        with tab:
-            view()
+    log, values, versions = st.tabs([_("Alarm log"), _("Live values"), _("Models in use")])
+    with log:
+        _log(store)
+    with values:
+        _values(store, live)
+    with versions:
+        _versions(store, about)
 
 
 def _target(store: Store, about: dict[str, Any], live: dict[str, Any], target: Column) -> None:
@@ -158,7 +159,7 @@ def _values(store: Store, live: dict[str, Any]) -> None:
         for tag, values in live["trends"].items()
     ]
     numbers = {"now": _("Latest"), "low": _("Lower limit"), "high": _("Upper limit")}
-    schema = {"tag": pl.String, **dict.fromkeys(numbers, pl.Float64), "trend": pl.List(pl.Float64)}
+    schema: dict[str, Any] = {"tag": pl.String, **dict.fromkeys(numbers, pl.Float64), "trend": pl.List(pl.Float64)}
     columns = {key: st.column_config.NumberColumn(label, format="%.6g") for key, label in numbers.items()}
     columns |= {"tag": st.column_config.TextColumn(_("Tag")), "trend": st.column_config.LineChartColumn(_("Trend"))}
     st.dataframe(pl.DataFrame(rows, schema, orient="row"), hide_index=True, column_config=columns, placeholder="")

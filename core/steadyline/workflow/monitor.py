@@ -38,7 +38,7 @@ class Replay:
 @dataclass(frozen=True)
 class Follow:
     connection: Connection
-    selection: Selection  # its `start`, if any, is where a new monitor begins; otherwise at the newest point
+    selection: Selection  # its `start`, if any, is where a new monitor begins; otherwise among the newest rows
     write_to: str = ""  # the measurement for predictions
     poll_seconds: float = 5
 
