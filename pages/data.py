@@ -50,11 +50,11 @@ with right:
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button(_("Next: build a model"), type="primary", disabled=not data.with_role("target")):
         st.switch_page(session.page_path("models"))
-    st.page_link(session.page_path("rank"), label=_("Rank the inputs"), icon=":material/sort:")
+    st.page_link(session.page_path("rank"), label=_("See what moves the target"), icon=":material/sort:")
     st.page_link(session.page_path("prepare"), label=_("Prepare the data first"), icon=":material/cleaning_services:")
 
 source = load.source(project)
-titles = [_("Columns"), _("Preview"), _("What was understood ({n})", n=len(raw.notes))]
+titles = [_("Each column"), _("Preview"), _("What was understood ({n})", n=len(raw.notes))]
 columns, preview, notes, *reading = st.tabs([*titles, *[_("Reading options")] * bool(source.files)])
 with columns:
     data_columns.show_columns(data)

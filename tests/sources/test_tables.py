@@ -185,6 +185,16 @@ def test_a_late_thousands_point_is_not_taken_for_a_decimal_mark(read):
     assert data["a"][-1] == 1234
 
 
+def test_a_late_decimal_comma_and_a_late_total(read):
+    data = read("a;b\n" + "1;2\n" * 40_000 + "2,5;3\nTotal;80003\n")
+    assert data.to_frame().tail(2).rows() == [(1, 2), (2.5, 3)]
+    assert read("a,b\n" + "1.5,2\n" * 20_000 + "Total,40000\n")["b"].max() == 2
+
+
+def test_json_as_python_writes_it(read):
+    assert columns(read('{"a": NaN, "b": {"c": 1}}\n{"a": 1.5, "b": {"c": 2}}\n')) == {"a": [None, 1.5], "b.c": [1, 2]}
+
+
 def test_codes_for_no_reading_are_only_proposed_far_from_the_data(read):
     assert "-9999" in notes(read("a\n1\n2\n-9999\n3\n"))
     assert not read("a\n-200\n-200\n-150\n100\n").notes

@@ -84,7 +84,12 @@ def _summaries(fingerprint: str, _data: Dataset) -> dict[str, Summary]:
 
 
 def show_columns(data: Dataset) -> None:
-    roles = {"target": _("Target"), "adjustable": _("Adjustable"), "measured": _("Measured"), "ignored": _("Ignored")}
+    roles = {
+        "target": _("Target"),
+        "adjustable": _("Adjustable input"),
+        "measured": _("Measured input"),
+        "ignored": _("Ignored"),
+    }
     special = {data.time or data.counter: _("Time"), data.batch: _("Batch")}
     kinds = {"number": _("Number"), "time": _("Date and time")}
     summaries = _summaries(data.fingerprint, data)
@@ -99,10 +104,11 @@ def show_columns(data: Dataset) -> None:
         }
         for column, summary in zip(data.columns, summaries.values(), strict=True)
     ]
-    headings = {"name": _("Column"), "role": _("Role"), "kind": _("Type"), "gaps": _("Gaps"), "span": _("Values")}
+    headings = {"name": _("Column"), "role": _("Role"), "kind": _("Type"), "gaps": _("Gaps")}
     course = st.column_config.LineChartColumn(_("Trend"), width="medium")
     frame = pl.DataFrame(rows, schema_overrides={"course": pl.List(pl.Float64)})
-    st.dataframe(frame, hide_index=True, column_config=headings | {"course": course}, placeholder="")
+    span = st.column_config.TextColumn(_("Values"), width=250)
+    st.dataframe(frame, hide_index=True, column_config=headings | {"span": span, "course": course}, placeholder="")
 
 
 def show_preview(data: Dataset) -> None:

@@ -8,6 +8,7 @@ from steadyline.messages import _
 from steadyline.paths import PACKAGE
 from steadyline.ui import session
 from steadyline.ui.text import show_error
+from steadyline.ui.uploads import translate_uploaders
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 2.6rem 2.5rem 3rem; max-width: 1400px; }
@@ -70,6 +71,8 @@ def main() -> None:
     set_language(language)
     st.set_page_config("Steadyline", str(PACKAGE / "ui" / "icon.svg"), layout="wide")
     st.html(_STYLE)
+    if language != "en":
+        translate_uploaders()
     st.logo(str(PACKAGE / "ui" / "logo.svg"), size="large")
     menu = {
         group: [st.Page(session.page_path(name), title=title, icon=f":material/{icon}:") for name, title, icon in pages]

@@ -57,7 +57,7 @@ def _convert(table: Table, name: str, options: ReadOptions, dated: bool, chosen:
         read = times.parse(series, options, _wincc_days(table))
     else:
         read = _from_numbers(series, name, options)
-    if read is None or read.values.null_count() == len(series):
+    if read is None or 2 * read.values.count() < max(series.count(), 1):
         return False
     lost = series.filter(read.values.is_null() & series.is_not_null())
     if len(lost):

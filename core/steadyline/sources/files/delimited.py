@@ -8,6 +8,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -47,13 +49,22 @@ def read(path: Path, options: ReadOptions, keep_empty: bool, progress: Progress)
     if (second := next(blocks, None)) is not None:
         reader = _Blocks(dialect, cells, body[0], options)
         body[0] = reader.converted(body[0])
-        for block in chain([second], blocks):
+        for block in _ahead(chain([second], blocks)):
             body.append(reader.read(dialect.mend(block)))
             progress(text.done)
     table.found["encoding"] = text.encoding or "utf-8"
     if table.found["encoding"] != "utf-8":
         table.notes.insert(0, msg("The text is read as {encoding}.", encoding=table.found["encoding"].upper()))
     return cells.finished(pl.concat(body))
+
+
+def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Fetch each block while the one before it is parsed."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, b"")
+        while block := coming.result():
+            coming = pool.submit(next, blocks, b"")
+            yield block
 
 
 class _Dialect:
@@ -114,6 +125,7 @@ class _Blocks:
     def __init__(self, dialect: _Dialect, cells: grid.Grid, head: pl.DataFrame, options: ReadOptions) -> None:
         self.dialect, self.cells = dialect, cells
         self.names = dict(zip(head.columns, cells.headings.names, strict=False))
+        self.mark = numbers.file_mark(head, options, dialect.written)
         self.plain = self._plain_numbers(head, options)
         self.schema = {key: pl.Float64 if key in self.plain else pl.String for key in head.columns}
         self.rows = 0
@@ -121,7 +133,9 @@ class _Blocks:
 
     def _plain_numbers(self, head: pl.DataFrame, options: ReadOptions) -> list[str]:
         """Columns that are mostly numbers, and have the same decimal mark however the rest of the file goes on."""
-        self.mark = numbers.file_mark(head, options, self.dialect.written)
+        whole_so_far = not any(series.str.contains(r"^-?[0-9]+[.,][0-9]+([eE].*)?$").any() for series in head)
+        if whole_so_far and self.dialect.written != ",":
+            return []
         self.cells.table.found["decimal"] = self.mark
         plain = []
         for key, name in self.names.items():

@@ -17,7 +17,9 @@ from steadyline.sources.files.text import Text
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf", b"SQLite format", b"\x7fELF")
-_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"')
+_JSON = re.compile(rb'(\s*(//|#|```).*\n)*\s*(\[\s*)?\{\s*"')
+_REMARK = re.compile(rb"(?m)^(//|#|```).*")
+_NOT_FINITE = re.compile(rb'(?<=[^\\]":) ?(NaN|-?Infinity)(?=\s*[,}])')  # as Python writes them
 _MARKUP = re.compile(rb"(?i)\s*<(!doctype|html|table|\?xml|meta|head|style|div)\b")
 
 
@@ -51,7 +53,8 @@ def _typed(path: Path, options: ReadOptions, parquet: bool) -> Table:
             check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
             frame = scan.collect()
         else:
-            content = b"".join(Text(path, options.encoding).blocks()).strip()
+            content = b"".join(Text(path, options.encoding).blocks())
+            content = _NOT_FINITE.sub(rb'"\1"', _REMARK.sub(b"", content)).strip()
             reader = pl.read_json if content.startswith(b"[") else pl.read_ndjson
             frame = reader(content, infer_schema_length=None)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

@@ -12,10 +12,11 @@ from steadyline.messages import msg
 from steadyline.sources.files import headings
 from steadyline.sources.files.options import ReadOptions, check_shape
 from steadyline.sources.files.table import Table
-from steadyline.sources.files.vocabulary import TOTAL
+from steadyline.sources.files.vocabulary import TAG, TOTAL
 
 SPARE = "spare"  # the column for whatever lies beyond the table's width
 _FOOT_ROWS = 10
+_SUBTOTAL = r"(?i)^ *((grand |sub)?totals?|[合总小] *计)[:： ]*$"
 
 
 def empty(path: Path) -> SteadylineError:
@@ -57,11 +58,13 @@ class Grid:
         return frame.select(pl.when(pl.all() != "").then(pl.all()))
 
     def tidy(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Text cells, less the rows that are empty, repeat the headings, or have too many cells to be trusted."""
+        """Text cells, less the rows that are empty, are totals, repeat the headings or have too many cells."""
         given = [(str(i), name) for i, name in enumerate(self.headings.given[: self.width]) if name]
         faults = {"long": pl.col(SPARE).str.strip_chars() != ""} if SPARE in frame.columns else {}
         if given:
             faults["headings"] = pl.all_horizontal(pl.col(key).str.strip_chars() == name for key, name in given[:3])
+        if self.width > 1 and self.headings.given[0] not in TAG:
+            faults["foot"] = pl.col("0").str.contains(_SUBTOTAL)
         if not self.keep_empty:
             faults["empty"] = pl.all_horizontal(pl.all().is_null())
         if faults:
@@ -76,6 +79,7 @@ class Grid:
 
     def finished(self, frame: pl.DataFrame) -> Table:
         foot = _foot(frame)
+        self.dropped["foot"] += foot
         table = self.table
         for name, given, unit, series in zip_longest(
             self.headings.names, self.headings.given, self.headings.units, frame.head(len(frame) - foot)
@@ -86,11 +90,10 @@ class Grid:
         notes = {
             "empty": msg("Empty rows that were left out: {n:,}.", n=self.dropped["empty"]),
             "headings": msg("Repeated rows of column names that were left out: {n:,}.", n=self.dropped["headings"]),
+            "foot": msg("Rows of totals or remarks that were left out: {n:,}.", n=self.dropped["foot"]),
             "long": msg("Rows with more cells than the table has columns, left out: {n:,}.", n=self.dropped["long"]),
         }
         table.notes += [note for fault, note in notes.items() if self.dropped[fault]]
-        if foot:
-            table.notes.append(msg("Rows of totals or remarks below the table that were left out: {n}.", n=foot))
         if repeated := [name for name, n in Counter(self.headings.given).items() if name and n > 1]:
             table.notes.append(msg("Column names that occur more than once were numbered: {names}.", names=repeated))
         return table

@@ -16,7 +16,7 @@ Row = Sequence[str]
 SEARCHED = 200  # rows in which the headings are looked for
 _BODY = 20  # rows from which each column's kind is judged
 _HEADING_ROWS = 4
-_NUMBER = re.compile(rf"[(+−-]?[.,]?\d[\d.,:' ]*([eE][+-]?\d+)?[)-]? ?({UNIT}|[AP]M)?")
+_NUMBER = re.compile(rf"[(+−-]?[$¥€£]?[.,]?\d[\d.,:' ]*([eE][+-]?\d+)?[)-]? ?({UNIT}|[AP]M)?")
 
 
 @dataclass

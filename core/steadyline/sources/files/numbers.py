@@ -1,5 +1,6 @@
 """Numbers as people and historians write them. Whatever is not a number becomes a counted gap."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -16,8 +17,8 @@ _SAMPLE = 2000
 _NAMED_COLUMNS = 8
 _FLAGS = {"true": "1", "false": "0"}
 _DAMAGED = r"^-?\d{1,3}(\.\d{3}){2,}$"  # what a spreadsheet in another locale makes of 1.412698315
-_EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_WITH_UNIT = rf"^(.*\d) ?({UNIT})$"
+_EITHER_MARK = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_WITH_UNIT = rf"^(.*\d) ?({UNIT}|[$¥€£元])$"
 
 
 @dataclass
@@ -35,9 +36,9 @@ def parse(text: pl.Series, mark: str) -> Parsed:
         values = (
             text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         )
-    rows = (~values.is_finite().fill_null(False) & text.is_not_null()).arg_true()
-    if rows.is_empty():
+    if values.null_count() == text.null_count() and math.isfinite(values.sum()):
         return Parsed(values)
+    rows = (~values.is_finite().fill_null(False) & text.is_not_null()).arg_true()
     odd = text.gather(rows).str.strip_chars()
     spellings = odd.unique()
     mended, unit = _mended(spellings, mark)
@@ -48,6 +49,7 @@ def parse(text: pl.Series, mark: str) -> Parsed:
 
 def _mended(text: pl.Series, mark: str) -> tuple[pl.Series, str]:
     text = text.str.normalize("NFKC").str.replace(r"^[−–]", "-").str.replace(r"""^(?:'|=?")(.*?)"?$""", "${1}")
+    text = text.str.replace(r"^(-?)([$¥€£]) ?(.*)$", "${1}${3}${2}")
     units = text.str.extract(_WITH_UNIT, 2).drop_nulls().unique()
     unit = units[0] if len(units) == 1 else ""
     if unit:
@@ -60,32 +62,40 @@ def _mended(text: pl.Series, mark: str) -> tuple[pl.Series, str]:
     return values.set(~values.is_finite().fill_null(True), None), unit
 
 
+def marked(text: pl.Series) -> pl.Series:
+    """The first cells that hold a point or a comma, however late they come."""
+    return text.filter(text.str.contains_any([".", ","])).head(_SAMPLE)
+
+
 def _shown_mark(text: pl.Series) -> str | None:
     """The decimal mark, where the cells can be read in only one way."""
-    cells = text.drop_nulls().head(_SAMPLE).str.strip_chars()
+    cells = marked(text).str.strip_chars()
     cells = cells.filter(~cells.str.contains(_EITHER_MARK))
     points, commas = (
-        cells.str.contains(rf"^[(+−-]?[\d{other} '’\u00a0\u202f]*[{mark}]\d+([eE][+-]?\d+)?[^\d.,]*$").sum()
+        cells.str.contains(rf"^[(+−-]?[0-9{other} '’\u00a0\u202f]*[{mark}][0-9]+([eE][+-]?[0-9]+)?[^0-9.,]*$").sum()
         for mark, other in (".,", ",.")
     )
     return "," if commas > points else "." if points else None
 
 
+def _has_comma(text: pl.Series) -> bool:
+    return text.str.contains(",", literal=True).any()
+
+
 def file_mark(columns: Iterable[pl.Series], options: ReadOptions, separator: str | None) -> str:
     """The decimal mark of columns that do not show their own."""
-    texts = [series.head(_SAMPLE) for series in columns if series.dtype == pl.String]
-    shown = Counter(filter(None, map(_shown_mark, texts)))
-    if len(shown) == 1:
-        return next(iter(shown))
-    if not shown and separator in (",", None) and not any(text.str.contains(",").any() for text in texts):
+    texts = [marked(series) for series in columns if series.dtype == pl.String]
+    international = separator in (",", None)
+    if not texts or ((international or options.decimal != ",") and not _has_comma(pl.concat(texts))):
         return "."
-    if options.decimal or shown:
-        return options.decimal or shown.most_common(1)[0][0]
-    for text in texts if separator not in (",", None) else []:
-        doubtful = text.filter(text.str.contains(_EITHER_MARK) & text.str.contains(",", literal=True))
-        if len(doubtful) and not text.str.contains(r"^-?\d+(,\d{3}){2}").any():
-            raise _which_mark(doubtful[0])
-    return "."
+    shown = Counter(filter(None, map(_shown_mark, texts)))
+    if shown and (len(shown) == 1 or not options.decimal):
+        return shown.most_common(1)[0][0]
+    cells = pl.concat(texts)
+    doubtful = cells.filter(cells.str.contains(_EITHER_MARK.replace("[.,]", ",")))
+    if len(doubtful) and not (options.decimal or international or cells.str.contains(r"^-?\d+(,\d{3}){2}").any()):
+        raise _which_mark(doubtful[0])
+    return options.decimal or "."
 
 
 def _which_mark(cell: str) -> Question:
@@ -123,7 +133,7 @@ def _converted(table: Table, name: str, wanted: str | None, mark: str) -> pl.Ser
     label = name in BATCH or name in LABEL
     if wanted == "text" or (label and wanted is None and text.str.contains(r"^0\d|\d{16}|\d[eE.-]\d*[1-9]").any()):
         return tidy(text)
-    own = _shown_mark(text) or mark
+    own = _shown_mark(text) or mark if mark == "," or _has_comma(text) else mark
     parsed = parse(text, own)
     strange = Counter(
         {w: n for w, n in parsed.words.most_common(_SAMPLE) if w not in STATUS and not re.match(_DAMAGED, w)}
@@ -150,7 +160,7 @@ def _is_text(parsed: Parsed, strange: Counter[str]) -> bool:
 
 
 def tidy(text: pl.Series) -> pl.Series:
-    text = text.str.strip_chars().str.normalize("NFC")
+    text = text.str.strip_chars().str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
     return text.set(
         text.str.contains(rf"(?i)^({NO_VALUE})?$").fill_null(False) & (text.str.to_lowercase() != "none"), None
     )

@@ -101,6 +101,10 @@ def _read_one(path: Path, options: ReadOptions, progress: Progress, names: list[
     numbers.convert(table, options, mark)
     if table.found.get("decimal") == ",":
         table.notes.append(msg("A comma is read as the decimal mark."))
+    if table.time and 2 * sum(series.count() for series in table.columns.values()) < len(table) * len(table.columns):
+        table.notes.append(
+            msg("Most cells are empty. If tags were logged at different times, use a time grid in Prepare.")
+        )
     table.notes += numbers.gap_notes(table.words)
     progress(1)
     return table

@@ -14,8 +14,9 @@ from steadyline.sources.files.vocabulary import BATCH, LABEL, QUALITY, TAG, TIME
 
 _BAD_QUALITY = r"(?i)^(bad|uncertain|doubtful|questionable|invalid|false|坏|差|无效|不确定)"
 _OPC_GOOD = 128  # and above
+_INITIAL_VALUE = 133  # Wonderware's mark on the good reading that opens a period
 _PAIR_SUFFIX = r"(?i)[ _.-]*(valuey?|time(stamp)?|数?值|时间)( \(\d+\))?$"
-_HISTORIAN_OWN = r"(?i)vvalue|ww[a-z]+|startdatetime|time_ms"
+_HISTORIAN_OWN = r"(?i)vvalue|ww[a-z]+|startdatetime|time_ms|questionable|substituted|annotated|marker"
 
 
 def widen(table: Table, options: ReadOptions) -> None:
@@ -96,7 +97,7 @@ def _mask(table: Table, value: str, quality: str) -> None:
     elif "opc" in quality.lower() or codes.is_in([128.0, 192.0]).any():
         bad = codes < _OPC_GOOD
     else:
-        bad = codes != codes.drop_nulls().mode().min()
+        bad = (codes != codes.drop_nulls().mode().min()) & (codes != _INITIAL_VALUE)
     bad = bad.fill_null(False)
     if bad.any():
         table.columns[value] = table.columns[value].set(bad, None)
@@ -112,7 +113,9 @@ def _from_long(table: Table, tag: str, value: str) -> None:
         table.keep(tagged)
     clock.drop_untimed(table)
     clock.oldest_first(table)
-    qualities = sorted((name for name in table.columns if name in QUALITY), key=lambda name: "opc" not in name.lower())
+    qualities = sorted(
+        (name for name in table.columns if name in QUALITY), key=lambda name: not re.search("(?i)opc|detail", name)
+    )
     if qualities:
         _mask(table, value, qualities[0])
     if "vValue" in table.columns:  # where Wonderware keeps the readings of text tags

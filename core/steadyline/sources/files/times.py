@@ -137,8 +137,10 @@ def _format(cell: str, order: str) -> str | None:
 
 
 def _read(text: pl.Series, form: str) -> pl.Series:
-    values = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    return values.set(~values.is_between(_FIRST, _LAST).fill_null(True), None)
+    """The streaming engine shares one column out among the cores."""
+    values = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    plausible = pl.when(pl.first().is_between(_FIRST, _LAST)).then(pl.first())
+    return text.to_frame().lazy().select(values).select(plausible).collect(engine="streaming").to_series()
 
 
 def _in_order(text: pl.Series, order: str) -> pl.Series:

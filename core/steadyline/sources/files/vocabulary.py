@@ -21,7 +21,7 @@ class Words:
 
 
 TIME = Words(
-    r"(sample|record|event|local|utc|log)?(date|time|date.?time|timestamp|timestring|ts)(utc|local)?( ?\(\d+\))?"
+    r"(sample|record|event|local|utc|log)?(date|time|date.?time|timestamp|timestring|ts|tstamp)(utc|local)?( ?\(\d+\))?"
     r"|zeit|datum|zeitstempel|fecha|(采集|采样|记录|数据|取样|生产)?(时间|日期|日期时间|时间戳|时刻)(\(\d+\))?"
 )
 DATE = Words(r".*(date|datum|日期)(.?time)?|timestamp")
@@ -38,7 +38,7 @@ VALUE = Words(
     r"(var|tag|real|raw|num)?value(y|\(\d+\))?|val|reading|wert|(数|测量|实时|采集|变量|测点|参数)?值(\(\d+\))?"
 )
 QUALITY = Words(
-    r"(opc|data)?quality(detail|code|flags?)?(\(\d+\))?|validity|status(code)?|(数据)?(质量|品质)(码|戳|代码)?"
+    r"(opc|data)?quality(detail|code|flags?)?(\(\d+\))?|validity|(is)?good|status(code)?|(数据)?(质量|品质)(码|戳|代码)?"
 )
 UNIT_LABEL = Words(r"(eng(ineering)?)?units?|uom|(工程)?单位")
 SET_POINT = Words(r".*(setpoint|set-point|设定|给定).*|.*(?-i:SP|\.sp|\.SV)")
