@@ -46,18 +46,16 @@ def _beside_peers(bench: Bench) -> None:
     trial = _trial("holt-winters", HORIZON, settings, y=values[: origins[0] + 1])
     problem = trial.posed.problem
     model = load_model(pack(trial.posed.data, problem, trial.fit, np.ones(6), {"family": "holt-winters"}))
-    signals, view = Signals(values[:, None], np.zeros(len(values), int)), model.views[0]
-    state = view.advance({}, values[:-1])[0]
+    signals = Signals(values[:, None], np.zeros(len(values), int))
+    updates = [bench.timed(partial(model.evaluate, signals, row)) for row in origins[-200:, None]]
     ours = {
         "backtest": bench.timed(lambda: model.evaluate(signals, origins), 5),
-        "update": bench.timed(lambda: view.advance(state, values[-1:]), 200),
+        "update": float(np.median(updates)),
     }
     rmse = np.sqrt(np.mean((model.evaluate(signals, origins)[:, -1] - values[-ORIGINS:]) ** 2))
     bench.record(f"Holt-Winters, backtest of {ORIGINS:,} origins", 1e3 * ours["backtest"], "ms")
     bench.record("its RMSE", rmse, "")
-    bench.record("one live update, from the carried state", 1e3 * ours["update"], "ms")
-    newest = np.array([len(values) - 1])
-    bench.record("one, replaying the history", 1e3 * bench.timed(lambda: model.evaluate(signals, newest), 50), "ms")
+    bench.record("one live update of the stored model", 1e3 * ours["update"], "ms")
     for library in ("statsforecast", "darts"):
         if peer := bench.peer(library, "holt_winters.py", library, path, SEASON, HORIZON, ORIGINS):
             bench.record(f"{library}, RMSE", peer["rmse"], "")
@@ -84,9 +82,9 @@ def _by_size(bench: Bench, rows: int) -> None:
 
 
 def _step_response(bench: Bench) -> None:
-    """Simulated: `y` follows one of eight tags, with a dead time of 3 rows and a time constant of 8."""
+    """Simulated: `y` follows one of eight tags that are each reset every 40 rows, with a dead time of 3 rows and a time constant of 8."""
     random = np.random.default_rng(bench.seed)
-    tags = lfilter([0.3], [1, -0.95], random.normal(size=(8, 4000)))
+    tags = np.array([np.roll(random.normal(size=100).repeat(40), 5 * i) for i in range(8)])
     follow = partial(lfilter, [0, 0, 0, 1 / 8], [1, -7 / 8])
     y = 12 + follow(tags[0]) + random.normal(0, 0.05, 4000)
     trial = _trial("seq2seq", 10, {}, y=y, **{f"x{i}": tag for i, tag in enumerate(tags)})

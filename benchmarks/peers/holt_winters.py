@@ -1,6 +1,6 @@
-"""Holt-Winters without refitting, in statsforecast or Darts: `holt_winters.py LIBRARY SERIES.npy SEASON HORIZON ORIGINS`.
+"""Holt-Winters in statsforecast or Darts: `holt_winters.py LIBRARY SERIES.npy SEASON HORIZON ORIGINS`.
 
-The fit is outside the clock. The backtest forecasts from each of the last ORIGINS rows that have an outcome.
+The one fit is outside the clock. The backtest forecasts from each of the last ORIGINS rows that have an outcome.
 """
 
 import json

@@ -47,20 +47,19 @@ def test_a_cluster_gives_the_same_trials_as_this_computer(cluster, curved):
 
 @pytest.mark.parametrize("where", ["local", "cluster"])
 def test_data_is_sent_once_and_no_task_is_lost_when_a_worker_is_killed(where, request, tmp_path):
-    def arrive(folder):
-        with (folder / f"arrivals-{os.getpid()}").open("a", encoding="utf-8") as file:
-            file.write("x")
-        return folder
-
     class Shared:
-        def __reduce__(self):
-            return arrive, (tmp_path,)
+        def __getstate__(self):
+            return True
 
-    def square(folder, n):
+        def __setstate__(self, _state):
+            with (tmp_path / f"arrivals-{os.getpid()}").open("a", encoding="utf-8") as file:
+                file.write("x")
+
+    def square(_shared, n):
         import threadpoolctl
 
-        if n == 5 and not (folder / "killed").exists():
-            (folder / "killed").touch()
+        if n == 5 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
             psutil.Process().kill()
         return n * n, os.getpid(), {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
 

@@ -86,6 +86,21 @@ def test_readings_fed_in_pieces_give_the_same_forecasts(view, cuts):
     assert np.concatenate(pieces) == pytest.approx(view.advance({}, values)[1])
 
 
+def test_a_sliding_stream_takes_in_each_reading_once():
+    taken = []
+
+    class Counted(HoltWinters):
+        def advance(self, state, values):
+            taken.append(len(values))
+            return super().advance(state, values)
+
+    values, view = seasonal(200)[:, None], Counted(column=0, steps=STEPS, alpha=0.4, memory=50)
+    live = [view.build(Signals(values[t - 60 : t + 1], np.zeros(61, int)), np.array([60])) for t in range(100, 200)]
+    assert taken == [51] + [1] * 99
+    whole = FILTERS[0].build(Signals(values, np.zeros(200, int)), np.arange(100, 200))
+    assert np.concatenate(live) == pytest.approx(whole)
+
+
 @pytest.mark.parametrize("view", FILTERS)
 def test_a_filter_starts_afresh_at_each_batch(view):
     values = np.concatenate([seasonal(40, 6) * 100, seasonal(40, 6)])[:, None]

@@ -1,7 +1,7 @@
 """An LSTM encoder-decoder with dot-product attention. Importing it loads torch.
 
-It forecasts the change from the present value, reads each signal's moves beside its level, and has a direct linear
-path. Together these keep a forecast from sinking back to the training mean.
+It forecasts the change from the present value, reads each signal's moves beside its level, and learns only what a
+ridge regression on them leaves. Together these keep a forecast from sinking back to the training mean.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from steadyline.messages import Message
 from steadyline.models.contract import Fit, Problem
 from steadyline.models.graph import Graph
+from steadyline.models.least_squares import Ridge
 from steadyline.models.recurrent import write_layer
 from steadyline.models.scaling import Array, scaled_part
 from steadyline.models.settings import Values
@@ -22,6 +23,7 @@ from steadyline.models.training import array, dropped, run, seeded, tensor, trai
 from steadyline.runtime.views import Window
 
 _WATCHED_ROWS = 1024
+_SOLVED_ROWS, _SOLVED_CELLS = 12_000, 15_000_000
 
 
 class _Network(nn.Module):
@@ -35,19 +37,32 @@ class _Network(nn.Module):
         self.encoder = nn.LSTM(2 * signals, units, batch_first=True)
         self.decoder = nn.LSTM(steps, units, batch_first=True)
         self.query, self.head = nn.Linear(units, units, False), nn.Linear(2 * units, targets, False)
-        self.direct = nn.Linear((len(self.lags) + 1) * signals, steps * targets)
         seeded(self, random)
-        for weight in self.direct.parameters():
-            weight.data.zero_()
+        self.head.weight.data.zero_()
+
+    def moves(self, z: Tensor) -> Tensor:
+        return (z - z[:, -1:]) * self.move_factor
+
+    def flat(self, z: Tensor) -> Tensor:
+        """What the linear path reads: each signal now, and its moves at widening lags."""
+        return torch.cat([z[:, -1:], self.moves(z)[:, self.lags]], 1).flatten(1)
+
+    def solve(self, sample: tuple[Array, ...], watched: tuple[Array, ...], shrinkage: float | None) -> float:
+        """Fix the linear path, and return its shrinkage: the given one, or the best on the `watched` windows."""
+        x, watch_x = (run(self.flat)(each[0]).astype(np.float64) for each in (sample, watched))
+        centre, ridge = x.mean(0), Ridge(x - x.mean(0), sample[1][:, 0].astype(np.float64))
+        shrinkage = shrinkage or ridge.best(watch_x - centre, watched[1][:, 0])
+        weights = ridge.weights(shrinkage)
+        self.slopes, self.intercept = tensor(weights), tensor(-centre @ weights)
+        return shrinkage
 
     def attend(self, z: Tensor, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
         """The outputs, and each step's attention over the window."""
-        moves = (z - z[:, -1:]) * self.move_factor
-        past, state = self.encoder(torch.cat([z, moves], 2))
+        past, state = self.encoder(torch.cat([z, self.moves(z)], 2))
         ahead = self.decoder(self.cues.expand(len(z), -1, -1), state)[0]
         attention = torch.softmax(self.query(ahead) @ past.transpose(1, 2), 2)
         read = self.head(dropped(torch.cat([ahead, attention @ past], 2), dropout, self.random))
-        return read.flatten(1) + self.direct(torch.cat([z[:, -1:], moves[:, self.lags]], 1).flatten(1)), attention
+        return read.flatten(1) + self.flat(z) @ self.slopes + self.intercept, attention
 
     def write(self, graph: Graph, z: str) -> str:
         now = graph.op("Gather", z, np.array([-1]), axis=1)
@@ -64,7 +79,7 @@ class _Network(nn.Module):
         both = graph.op("Concat", ahead, graph.op("MatMul", attention, past), axis=2)
         read = graph.op("Flatten", graph.op("MatMul", both, array(self.head.weight).T))
         flat = graph.op("Flatten", graph.op("Concat", now, graph.op("Gather", moves, self.lags, axis=1), axis=1))
-        return graph.op("Add", read, graph.op("Gemm", flat, *map(array, self.direct.parameters()), transB=1))
+        return graph.op("Add", read, graph.op("Gemm", flat, array(self.slopes), array(self.intercept)))
 
 
 def fit_encoder_decoder(problem: Problem, settings: Values, name: Message) -> Fit:
@@ -72,8 +87,9 @@ def fit_encoder_decoder(problem: Problem, settings: Values, name: Message) -> Fi
     length = problem.chosen.get("window") or max(min(settings["window"], len(problem.train) // 8), 2)
     view = Window(tuple(range(len(problem.names))), length)
     windows = Stretches(problem, view, span=1)
-    sample = windows.draw(_WATCHED_ROWS // 4, random)[0]
-    network = _Network(sample, settings["units"], len(problem.steps), len(problem.targets), random)
+    count = min(2 * len(problem.train), _SOLVED_ROWS, max(_SOLVED_CELLS // (length * len(view.columns)), 100))
+    sample = windows.draw(count, random)
+    network = _Network(sample[0], settings["units"], len(problem.steps), len(problem.targets), random)
 
     def loss(batch: tuple[Array, ...], dropout: float = 0.0) -> Tensor:
         return nn.functional.mse_loss(network.attend(tensor(batch[0]), dropout)[0], tensor(batch[1][:, 0]))
@@ -83,6 +99,7 @@ def fit_encoder_decoder(problem: Problem, settings: Values, name: Message) -> Fi
             yield loss(windows.draw(settings["batch"], random), settings["dropout"])
 
     watched = windows.watch(_WATCHED_ROWS) if len(problem.validation) else None
+    shrinkage = network.solve(sample, watched or tuple(each[:0] for each in sample), problem.chosen.get("shrinkage"))
     trained = train(
         network,
         losses,
@@ -95,10 +112,10 @@ def fit_encoder_decoder(problem: Problem, settings: Values, name: Message) -> Fi
         decay=settings["decay"],
     )
     forward = run(lambda z: network.attend(z)[0])
-    weights = run(lambda z: network.attend(z)[1])(sample).mean(0)
+    weights = run(lambda z: network.attend(z)[1])(sample[0][:_WATCHED_ROWS]).mean(0)
     return Fit(
         (scaled_part(view, windows.x_scale, windows.y_scale, forward, network.write, single=True),),
-        {"epochs": trained.epochs, "window": length},
+        {"epochs": trained.epochs, "window": length, "shrinkage": shrinkage},
         curves=trained.curves,
         facts={"attention": {"weights": weights.tolist(), "steps": list(problem.steps)}},
     )

@@ -41,11 +41,30 @@ class Filter(ABC):
 
     def build(self, signals: Signals, rows: Rows) -> Floats:
         """The forecast changes from the present value."""
-        series, changes = signals.x[:, self.column], [np.empty((0, len(self.steps)))]
-        for run in np.split(rows, np.flatnonzero(np.diff(signals.start[rows])) + 1) if len(rows) else ():
-            first = max(signals.start[run[0]], 0 if self.memory is None else run[0] - self.memory)
-            changes.append(self.advance({}, series[first : run[-1] + 1])[1][run - first] - series[run, None])
-        return np.concatenate(changes)
+        series, starts = signals.x[:, self.column], signals.start[rows]
+        changes, done = np.empty((len(rows), len(self.steps))), 0
+        while done < len(rows):
+            end = int(starts.searchsorted(starts[done], "right"))
+            first, last = int(rows[done]), int(rows[end - 1]) + 1
+            moves = self._last(series[starts[done] : last], last - first) - series[first:last, None]
+            changes[done:end], done = moves.take(rows[done:end] - first, axis=0), end
+        return changes
+
+    def _last(self, stretch: Floats, count: int) -> Floats:
+        """Forecasts from the last `count` readings. Where the call before ended just ahead of them, its state goes on."""
+        reach = len(stretch) if self.memory is None else self.memory
+        before, (seen, state) = stretch[:-count][-reach:], self._carried[0]
+        if np.array_equal(before, seen):
+            state, forecasts = self.advance(state, stretch[-count:])
+        else:
+            state, forecasts = self.advance({}, stretch[-count - len(before) :])
+        self._carried[0] = stretch[-reach:].copy(), state
+        return forecasts[-count:]
+
+    @cached_property
+    def _carried(self) -> list[tuple[Floats, State]]:
+        """One entry: the readings that were last taken in, and the state after them."""
+        return [(np.empty(0), {})]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +140,7 @@ class HoltWinters(Filter):
             levels.append(level)
             trends.append(trend)
         line = np.array(levels)[:, None] + np.array(trends)[:, None] * self._trend_sums
-        seasonal = np.array(cycle)[np.arange(length, len(cycle))[:, None] + self._offsets]
+        seasonal = np.array(cycle).take(np.arange(length, len(cycle))[:, None] + self._offsets)
         return {"level": [level, trend], "cycle": cycle[-length:]}, line * seasonal if ratio else line + seasonal
 
 
