@@ -54,7 +54,7 @@ def scaled_part(
 
     def whole(x: Floats) -> Floats:
         z = x_scale.apply(x)
-        return y_scale.undo(forward(z.astype(np.float32) if single else z).reshape(len(x), -1))
+        return y_scale.undo(forward(z.astype(np.float32) if single else z).reshape(len(x), len(y_scale.centre)))
 
     def write_whole(graph: Graph, x: str) -> str:
         z = graph.op("Mul", graph.op("Sub", x, x_scale.centre), x_scale.factor)
