@@ -107,3 +107,7 @@ def test_a_step_in_independent_readings_is_not_mistaken_for_autocorrelation():
     stage = chart(np.random.default_rng(3).normal(size=150) + 3 * (np.arange(150) >= 90))
     assert not stage.control.widened
     assert "row 91" in str(stage.unstable)
+
+
+def test_a_random_walk_is_not_called_stable():
+    assert all(chart(np.cumsum(np.random.default_rng(seed).normal(size=3000))).unstable for seed in range(10))

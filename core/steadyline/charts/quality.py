@@ -28,12 +28,13 @@ from steadyline.messages import _
 
 _DASH = [5, 3]
 _LABELLED_BATCHES = 60
+_MULTIPLES = [0, 0.5, 1, 3, *(10**power for power in range(1, 10))]
 
 
-def control_chart(points: pl.DataFrame, title: str, dated: bool, height: int = HEIGHT) -> AnyChart:
+def control_chart(points: pl.DataFrame, name: str, title: str, dated: bool, height: int = 360) -> AnyChart:
     """`points` has `level`, `centre`, `low`, `high` and `alarm`, and `lower` and `upper` to draw the specification."""
-    names = [_("Reading"), _("Control limits"), _("Alarm"), _("Specification")]
-    drawn = [name for name in ("lower", "upper") if name in points.columns and points[name].count()]
+    names = [name, _("Control limits"), _("Alarm"), _("Specification")]
+    drawn = [side for side in ("lower", "upper") if side in points.columns and points[side].count()]
     colour = colours("key", names if drawn else names[:3], [TEAL, ORANGE, RED, INK])
     points = _placed(points, dated)
     if points["segment"].n_unique() > len(points) / 4:
@@ -72,13 +73,13 @@ def histogram(stage: Mapping[str, Any], label: str) -> AnyChart:
     mean, sd = stage["mean"], stage["overall"]
     grid = mean + sd * np.linspace(-4, 4, 81)
     normal = stage["count"] * (edges[1] - edges[0]) * np.exp(-(((grid - mean) / sd) ** 2) / 2) / (sd * 2.5066)
-    x = alt.X("x:Q", title=label, scale=alt.Scale(zero=False, padding=40))
+    x = alt.X("x:Q", title=label, scale=alt.Scale(zero=False, padding=40), axis=alt.Axis(tickCount=10))
     y = alt.Y("y:Q", title=_("Readings"))
     sides = {"lower": _("Lower limit"), "upper": _("Upper limit")}
     marks = [(stage[side], f"{name} {stage[side]:g}") for side, name in sides.items() if stage[side] is not None]
     limits = alt.Chart(pl.DataFrame(marks, schema={"x": pl.Float64, "text": pl.String}, orient="row")).encode(x)
     return alt.layer(
-        alt.Chart(pl.DataFrame({"x": edges[:-1], "x2": edges[1:], "y": counts}), height=220)
+        alt.Chart(pl.DataFrame({"x": edges[:-1], "x2": edges[1:], "y": counts}), height=HEIGHT)
         .mark_rect(color=TEAL, opacity=0.75, stroke="white", strokeWidth=0.5)
         .encode(x, y, x2="x2:Q", y2=alt.datum(0)),
         alt.Chart(pl.DataFrame({"x": grid, "y": normal})).mark_line(color=ORANGE).encode(x, y),
@@ -103,7 +104,7 @@ def by_batch(
     )
     tooltip = [alt.Tooltip("batch:N", title=_("Batch")), alt.Tooltip("y:Q", title=title, format=".3~g")]
     layers = [
-        alt.Chart(long, height=220)
+        alt.Chart(long, height=HEIGHT)
         .mark_line(point=len(shown) <= 200)
         .encode(x, alt.Y("y:Q", title=title), colours("key", list(series.values()), PALETTE), tooltip=tooltip)
     ]
@@ -116,15 +117,15 @@ def by_batch(
 
 
 def distance_chart(points: pl.DataFrame, field: str, limit: float, title: str, dated: bool) -> AnyChart:
-    """T² or SPE as a multiple of its limit, on a log scale."""
+    """T² or SPE as a multiple of its limit, on a scale that turns logarithmic above it."""
     names = [_("Baseline (normal running)"), _("Watched"), _("Alarm")]
     ratio = pl.col(field) / limit
     key = pl.when(ratio > 1).then(2).when("baseline").then(0).otherwise(1)
-    frame = _placed(points, dated).select("x", y=ratio.clip(0.01), key=key.replace_strict(dict(enumerate(names))))
-    y = alt.Y("y:Q", title=title, scale=alt.Scale(type="log"), axis=alt.Axis(tickCount=4, format="~g"))
+    frame = _placed(points, dated).select("x", y=ratio, key=key.replace_strict(dict(enumerate(names))))
+    y = alt.Y("y:Q", title=title, scale=alt.Scale(type="symlog"), axis=alt.Axis(values=_MULTIPLES, format="~g"))
     tooltip = [time_tooltip("x", _x_title(dated), dated), alt.Tooltip("y:Q", title=title, format=".3~g")]
     return alt.layer(
-        alt.Chart(frame, height=220)
+        alt.Chart(frame, height=HEIGHT)
         .mark_circle(size=12, opacity=0.8)
         .encode(_x_axis(dated), y, colours("key", names, [GREY, TEAL, RED]), tooltip=tooltip),
         alt.Chart(pl.DataFrame({"y": [1.0]})).mark_rule(color=ORANGE, strokeWidth=1.5, strokeDash=_DASH).encode(y),

@@ -65,8 +65,8 @@ def _control(result: Result) -> list[Block]:
     if any(stage["widened"] for stage in stages):
         caption += " " + _("They allow for each reading resembling the one before.")
     return [
-        Chart(level_title, partial(charts.control_chart, level, label, facts["dated"]), caption),
-        Chart(spread_title, partial(charts.control_chart, spread, label, facts["dated"], 190)),
+        Chart(level_title, partial(charts.control_chart, level, level_title, label, facts["dated"]), caption),
+        Chart(spread_title, partial(charts.control_chart, spread, spread_title, label, facts["dated"], 250)),
     ]
 
 
@@ -128,7 +128,10 @@ def _batches(result: Result) -> list[Block]:
         blocks.append(Chart(_("Capability of each batch"), draw, _("The dashed line is the usual aim of 1.33.")))
     labels = {"batch": _("Batch"), "brand": _("Brand"), "time": _("Time"), "count": _("Readings"), "mean": _("Mean")}
     labels |= {"sd": _("SD"), **indices, "outside": _("Outside the limits (%)")}
-    return [*blocks, Table(_("Batches"), batches.with_columns(pl.col("cpk", "ppk").round(2)), filled(batches, labels))]
+    return [
+        *blocks,
+        Table(_("Batches"), batches.with_columns(pl.col("cpk", "ppk", "outside").round(2)), filled(batches, labels)),
+    ]
 
 
 def _change(result: Result) -> list[Block]:

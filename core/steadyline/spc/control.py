@@ -57,7 +57,11 @@ def control(
     baseline: float | None = None,
     weight: float = EWMA_WEIGHT,
 ) -> Control:
-    """With `rules` None: rule 1, and rule 2 as well for independent readings. An EWMA chart has only rule 1."""
+    """An EWMA chart has only rule 1.
+
+    With `rules` None, rule 2 joins rule 1 only where a long run is rare by chance: where the points are independent,
+    and fall evenly on both sides of the centre.
+    """
     first = baseline_size(len(points), baseline)
     if not np.nansum(points.sigmas[:first]):
         first = len(points)
@@ -80,7 +84,9 @@ def control(
         spread_low = np.maximum(spread_centre - 3 * sigma * points.spread_sd, 0)
         spread_high = spread_centre + 3 * sigma * points.spread_sd
         patterned = (level - centre) / error
-    chosen = [1] if chart == "ewma" else rules if rules is not None else [1] if widened else [1, 2]
+    lopsided = abs(np.mean(level[:first] > centre) - 0.5) > max(0.05, 1.5 / math.sqrt(first))
+    usual = [1] if widened or lopsided else [1, 2]
+    chosen = [1] if chart == "ewma" else usual if rules is None else rules
     alarms = nelson(patterned, chosen, points.age)
     if 1 in chosen:
         alarms[1] = np.abs(level - centre) > reach

@@ -87,4 +87,5 @@ def in_subgroups(stage: pl.DataFrame, size: int | None) -> pl.DataFrame:
         key = pl.col("order").min().over("label")
     else:
         key = pl.col("label").rle_id()
-    return stage.with_columns(subgroup=key)
+    grouped = stage.with_columns(subgroup=key.cast(pl.Int64))
+    return grouped.filter(pl.len().over("subgroup") == size) if size else grouped

@@ -47,7 +47,7 @@ def study(data: Dataset, plan: Plan) -> Study:
     if not stages:
         raise _nothing_to_chart(frame, plan)
     if left := len(frame) - sum(len(stage.readings) for stage in stages):
-        notes.append(msg("{n:,} readings were left out: their brand or period has too few, or all alike.", n=left))
+        notes.append(msg("{n:,} readings were left out: too few, or too alike, for a subgroup or a chart.", n=left))
     latest = {stage.brand: stage for stage in stages}
     stages.sort(key=lambda stage: (latest[stage.brand] is not stage, concern(stage)))
     return Study(chart, stages, notes + _cautions(stages))
@@ -62,17 +62,17 @@ def change(data: Dataset, every: pl.DataFrame, at: datetime) -> pl.DataFrame:
 
 
 def _chart_for(frame: pl.DataFrame, plan: Plan) -> ChartKind:
-    if not (plan.subgroup or plan.size) or frame.is_empty():
+    if frame.is_empty():
         return "i-mr"
-    size = len(frame) / in_subgroups(frame, None if plan.subgroup else plan.size)["subgroup"].n_unique()
+    size = len(frame) / in_subgroups(frame, None)["subgroup"].n_unique() if plan.subgroup else plan.size or 1
     return "i-mr" if size == 1 else "xbar-r" if size <= _LARGEST_FOR_RANGE else "xbar-s"
 
 
 def _stage(part: pl.DataFrame, plan: Plan, chart: ChartKind) -> Stage | None:
-    if len(part) < FEWEST_READINGS:
-        return None
     if chart in ("xbar-r", "xbar-s"):
         part = in_subgroups(part, None if plan.subgroup else plan.size or _USUAL_SIZE)
+    if len(part) < FEWEST_READINGS:
+        return None
     plotted = points(part, chart)
     if not np.nansum(plotted.sigmas):
         return None
@@ -91,8 +91,8 @@ def _nothing_to_chart(frame: pl.DataFrame, plan: Plan) -> SteadylineError:
         )
     if len(frame) >= FEWEST_READINGS * max(frame["stage"].n_unique(), 1):
         return SteadylineError(
-            msg("“{name}” does not vary inside any subgroup or batch.", name=plan.column),
-            msg("Use larger subgroups, or one row a batch."),
+            msg("“{name}” does not vary inside any whole subgroup or batch.", name=plan.column),
+            msg("Choose other subgroups, or use one row a batch."),
         )
     return SteadylineError(
         msg("“{name}” has too few readings: {n}.", name=plan.column, n=len(frame)),

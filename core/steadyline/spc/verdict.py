@@ -16,9 +16,15 @@ def fine(stage: Stage) -> bool:
     return stage.unstable is None and (ppk is None or ppk.value >= CAPABLE)
 
 
-def verdict(column: str, stage: Stage) -> Message:
-    """Judged on Ppk, which is what the customer received."""
-    what = msg("“{name}” ({stage})", name=column, stage=stage.name) if stage.name else msg("“{name}”", name=column)
+def verdict(column: str, stages: list[Stage]) -> Message:
+    """The first of `stages` is judged, and on its Ppk, which is what the customer received."""
+    stage, brands = stages[0], len({each.brand for each in stages})
+    if stage.name is None:
+        what = msg("“{name}”", name=column)
+    elif brands > 1 and stage.capability.indices:
+        what = msg("“{name}” ({stage}, the weakest of {n})", name=column, stage=stage.name, n=brands)
+    else:
+        what = msg("“{name}” ({stage})", name=column, stage=stage.name)
     indices = stage.capability.indices
     if not indices:
         if stage.unstable:

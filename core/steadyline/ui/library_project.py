@@ -9,6 +9,7 @@ from steadyline.messages import _
 from steadyline.project import Project, Run
 from steadyline.ui import session
 from steadyline.ui.downloads import report_button
+from steadyline.ui.library_runs import confirmed
 from steadyline.ui.text import md
 
 
@@ -28,20 +29,15 @@ def manage(project: Project, runs: Sequence[Run]) -> None:
     st.caption(md(_("The project is the folder {path}. Copy it to back it up.", path=str(project.path))))
     st.divider()
     if st.button(_("Delete this project"), icon=":material/delete:"):
-        st.dialog(_("Delete this project?"))(session.localised(_delete))(project, len(runs))
+        st.dialog(_("Delete this project?"))(session.localised(_delete))(project, project.name, len(runs))
 
 
-def _delete(project: Project, runs: int) -> None:
-    def delete() -> None:
+def _delete(project: Project, name: str, runs: int) -> None:
+    if confirmed(_("“{name}” will be deleted for good, with its data and all its runs ({n}).", name=name, n=runs)):
         for job in jobs.jobs(project):
             job.cancel()
         if project.path.exists():
             project.delete()
         if remaining := Project.all():
             session.open_project(remaining[0])
-
-    text = _("“{name}” will be deleted for good, with its data and all its runs ({n}).", name=project.name, n=runs)
-    st.markdown(md(text))
-    with st.container(horizontal=True):
-        if st.button(_("Delete for good"), type="primary", on_click=delete) | st.button(_("Keep it")):
-            st.rerun()
+        st.rerun()

@@ -75,24 +75,26 @@ def _row(run: Run, opened: bool) -> None:
 
 
 def _rename(run: Run) -> None:
-    key = f"library.name.{run.id}"
-
-    def save() -> None:
-        if (name := st.session_state[key].strip()) and run.path.exists():
-            run.rename(name)
-
     with st.form("library.rename", border=False):
-        st.text_input(_("Name"), str(run.name), max_chars=200, key=key)
-        if st.form_submit_button(_("Save"), type="primary", on_click=save):
+        name = st.text_input(_("Name"), str(run.name), max_chars=200, key=f"library.name.{run.id}").strip()
+        if st.form_submit_button(_("Save"), type="primary"):
+            if name and run.path.exists():  # another tab may have deleted it
+                run.rename(name)
             st.rerun()
 
 
 def _delete(run: Run) -> None:
-    def delete() -> None:
-        if run.path.exists():  # another tab may have been quicker
+    if confirmed(_("“{name}” will be deleted for good, with its files and any model.", name=run.name)):
+        if run.path.exists():
             run.delete()
+        st.rerun()
 
-    st.markdown(md(_("“{name}” will be deleted for good, with its files and any model.", name=run.name)))
+
+def confirmed(warning: str) -> bool:
+    """The body of a dialog that asks before deleting."""
+    st.markdown(md(warning))
     with st.container(horizontal=True):
-        if st.button(_("Delete for good"), type="primary", on_click=delete) | st.button(_("Keep it")):
+        delete = st.button(_("Delete for good"), type="primary")
+        if st.button(_("Keep it")):
             st.rerun()
+    return delete

@@ -14,6 +14,7 @@ from steadyline.messages import _, from_json, to_json
 from steadyline.project import Project
 from steadyline.spc.options import CHARTS, EWMA_WEIGHT, MAX_BRANDS, NELSON
 from steadyline.ui import quality_limits
+from steadyline.ui.text import md
 from steadyline.workflow import multivariate, quality
 
 _ICON = ":material/play_arrow:"
@@ -29,6 +30,7 @@ def one_tag(project: Project, data: Dataset) -> tuple[quality.Settings, bool]:
         general = quality_limits.general_limits(column, limits)
         brand_slot = st.container(width="content")
         pressed = st.button(_("Check quality"), type="primary", icon=_ICON)
+    summary_slot = st.empty()
     with st.expander(_("Limits by brand and date, chart type, before and after")):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             brand = _brand_column(data, last, "quality")
@@ -36,6 +38,8 @@ def one_tag(project: Project, data: Dataset) -> tuple[quality.Settings, bool]:
             steady = _steady(last, "quality")
         limits = general + quality_limits.special_limits(data, column, brand, limits)
         chart = _chart_options(data, last)
+    if summary := quality_limits.special_summary(limits):
+        summary_slot.caption(md(summary))
     only_brand = None
     if brand and data[brand].n_unique() <= MAX_BRANDS:
         with brand_slot:
@@ -101,16 +105,9 @@ def _chart_options(data: Dataset, last: Mapping[str, Any]) -> dict[str, Any]:
             weight = float(last.get("weight", EWMA_WEIGHT))
             label = _("Weight of the newest reading")
             chosen["weight"] = st.number_input(label, 0.01, 1.0, weight, 0.05, key="quality.weight", width=220)
-        chosen["baseline"] = st.number_input(
-            _("Control limits from the first % of points"),
-            1.0,
-            100.0,
-            last.get("baseline"),
-            5.0,
-            "%g",
-            placeholder=_("Automatic"),
-            key="quality.baseline",
-            width=280,
+        label, bounds = _("Control limits from the first % of points"), {"min_value": 1.0, "max_value": 100.0}
+        chosen["baseline"] = quality_limits.number_box(
+            label, last.get("baseline"), "quality.baseline", _("Automatic"), step=5.0, width=280, **bounds
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if chosen["chart"] != "ewma":
@@ -135,9 +132,10 @@ def _chart_options(data: Dataset, last: Mapping[str, Any]) -> dict[str, Any]:
 
 def _change_date(last: Mapping[str, Any]) -> datetime | None:
     stored = last.get("change_at")
+    st.session_state.setdefault("quality.change_at", datetime.fromisoformat(stored) if stored else None)
     return st.datetime_input(
         _("Compare before and after"),
-        datetime.fromisoformat(stored) if stored else None,
+        None,
         datetime(1970, 1, 1),
         datetime(2100, 1, 1),
         format="YYYY-MM-DD",
@@ -159,9 +157,9 @@ def _steady(last: Mapping[str, Any], form: str) -> bool:
 def _optional(
     label: str, names: Sequence[str], chosen: str | None, none: str, key: str, width: int = 220
 ) -> str | None:
-    options = [None, *names]
-    index = options.index(chosen) if chosen in options else 0
-    return st.selectbox(label, options, index, lambda name: none if name is None else name, key=key, width=width)
+    if key not in st.session_state:
+        st.session_state[key] = chosen if chosen in names else None
+    return st.selectbox(label, names, None, placeholder=none, key=key, width=width)
 
 
 def _keep(project: Project, key: str, choices: Mapping[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """A tag's specification limits. They are kept in the project, by tag, brand and effective date."""
 
 from dataclasses import astuple
+from typing import Any
 
 import polars as pl
 import streamlit as st
@@ -24,24 +25,25 @@ def keep(project: Project, column: str, limits: tuple[Limit, ...]) -> None:
         project.put(**{KEY: project.get(KEY, {}) | {column: limits}})
 
 
+def number_box(label: str, value: float | None, key: str, empty: str, **options: Any) -> float | None:
+    """A box that can be emptied. Streamlit allows that only where the widget's own default is None."""
+    st.session_state.setdefault(key, value)
+    entered: float | None = st.number_input(label, value=None, format="%g", placeholder=empty, key=key, **options)
+    return entered
+
+
 def general_limits(column: str, limits: tuple[Limit, ...]) -> tuple[Limit, ...]:
     """Two boxes, for the limits that hold where no others do."""
     general = next((limit for limit in limits if not _special(limit)), Limit())
-    sides = ((_("Lower limit"), general.lower, "lower"), (_("Upper limit"), general.upper, "upper"))
-    lower, upper = (
-        st.number_input(
-            label, value=value, step=0.1, format="%g", placeholder=_("None"), key=f"quality.{side}.{column}", width=150
-        )
-        for label, value, side in sides
-    )
+    lower = number_box(_("Lower limit"), general.lower, f"quality.lower.{column}", _("None"), step=0.1, width=150)
+    upper = number_box(_("Upper limit"), general.upper, f"quality.upper.{column}", _("None"), step=0.1, width=150)
     return () if lower is None and upper is None else (Limit(lower, upper),)
 
 
 def special_limits(data: Dataset, column: str, brand: str | None, limits: tuple[Limit, ...]) -> tuple[Limit, ...]:
     """A table, for the limits of one brand or from one date."""
-    key = f"quality.table.{column}"
-    draft = f"quality.draft.{column}.{brand}"
-    if f"{key}.{brand}" not in st.session_state or draft not in st.session_state:  # the table holds edits to the draft
+    key, draft = (f"quality.{part}.{column}.{brand}" for part in ("table", "draft"))
+    if key not in st.session_state or draft not in st.session_state:  # the table holds edits to the draft
         st.session_state[draft] = [astuple(limit) for limit in limits if _special(limit)]
     rows = st.session_state[draft]
     found = data[brand].drop_nulls().unique().head(MAX_BRANDS).cast(pl.String).to_list() if brand else []
@@ -60,10 +62,22 @@ def special_limits(data: Dataset, column: str, brand: str | None, limits: tuple[
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
-        key=f"{key}.{brand}",
+        key=key,
     )
     entered = [Limit(*row) for row in pl.from_pandas(edited).cast(_SCHEMA).iter_rows()]
     return tuple(limit for limit in entered if limit.lower is not None or limit.upper is not None)
+
+
+def special_summary(limits: tuple[Limit, ...]) -> str:
+    """The table in one line, for when it is folded away."""
+    told = [
+        " ".join(filter(None, [limit.brand, limit.since and f"{limit.since:%Y-%m-%d}"]))
+        + ": "
+        + " … ".join("" if side is None else f"{side:g}" for side in (limit.lower, limit.upper))
+        for limit in limits
+        if _special(limit)
+    ]
+    return _("Limits by brand or date also apply: {limits}", limits=told) if told else ""
 
 
 def _special(limit: Limit) -> bool:

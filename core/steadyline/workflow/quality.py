@@ -39,7 +39,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
     return Result(
         "quality",
         msg("Quality of {name}", name=settings.column),
-        verdict(settings.column, found.stages[0]),
+        verdict(settings.column, found.stages),
         fine(found.stages[0]),
         found.notes,
         tables,

@@ -27,6 +27,7 @@ _STYLES = {  # points, colour
     "Heading 3": (10.5, "26323F"),
     "Caption": (9, "5B6875"),
 }
+_TABLE_STYLE = "Light List"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -66,6 +67,12 @@ def _blank() -> Document:
         fonts.attrib.clear()  # the template's theme fonts would win over these
         fonts.attrib.update({qn("w:ascii"): "Calibri", qn("w:hAnsi"): "Calibri", qn("w:eastAsia"): "Microsoft YaHei"})
     document.styles["Caption"].font.bold = False
+    for part in document.styles[_TABLE_STYLE].element.iter():
+        for attribute, colour in ((qn("w:fill"), "0F766E"), (qn("w:color"), "DCE3E7")):
+            if part.get(attribute) == "000000":
+                part.attrib.pop(qn("w:themeFill"), None)
+                part.attrib.pop(qn("w:themeColor"), None)
+                part.set(attribute, colour)
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
@@ -99,13 +106,13 @@ def _table(document: Document, grid: paper.Grid) -> None:
     if not grid.headings:
         return
     lines: list[Sequence[str]] = [grid.headings, *grid.rows]
-    table = document.add_table(len(lines), len(grid.headings), "Light List")
+    table = document.add_table(len(lines), len(grid.headings), _TABLE_STYLE)
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-    needs = [min(max(map(len, column)), 40) + 4 for column in zip(*lines, strict=True)]
+    needs = [_room(heading, cells) for heading, *cells in zip(*lines, strict=True)]
     widths = [Mm(_WIDTH.mm * need / sum(needs)) for need in needs]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
-    size = Pt(7.5 if sum(needs) > 110 else 9)
+    size = Pt(7.5 if sum(needs) > 100 else 9)
     for row, line in zip(table.rows, lines, strict=True):
         for cell, text, numeric, width in zip(row.cells, line, grid.numeric, widths, strict=True):
             cell.width = width
@@ -117,6 +124,13 @@ def _table(document: Document, grid: paper.Grid) -> None:
             if numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     _paragraph(document, grid.footnote, "Caption")
+
+
+def _room(heading: str, cells: list[str]) -> float:
+    """The characters that a column needs: its longest word unbroken, and its longest text on two lines."""
+    texts = [heading, *cells]
+    word = max((paper.text_width(word) for text in texts for word in text.split()), default=0)
+    return min(max(word, max(map(paper.text_width, texts)) / 2), 30) + 4
 
 
 def _paragraph(document: Document, text: str, style: str) -> Paragraph:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from unicodedata import east_asian_width
 
 import polars as pl
 import vl_convert
@@ -11,7 +12,7 @@ import vl_convert
 from steadyline.messages import _
 from steadyline.report.document import Chart, Table
 
-FONTS = "Segoe UI, Microsoft YaHei, PingFang SC, Noto Sans CJK SC, Liberation Sans, sans-serif"
+FONTS = "Segoe UI, Arial, Liberation Sans, Microsoft YaHei, PingFang SC, Noto Sans CJK SC, sans-serif"
 PRINTED_ROWS = 100
 CHART_WIDTH = 760
 
@@ -51,6 +52,11 @@ def cell_text(value: object) -> str:
         case list() | pl.Series():
             return ", ".join(map(cell_text, value))
     return str(value)
+
+
+def text_width(text: str) -> int:
+    """In Latin letters; a Chinese character is as wide as two."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def svg(chart: Chart, number: int) -> str:

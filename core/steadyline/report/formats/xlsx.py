@@ -5,15 +5,14 @@ import re
 from datetime import date
 from io import BytesIO
 from typing import Any
-from unicodedata import east_asian_width
 
 import polars as pl
 from xlsxwriter import Workbook
 
 from steadyline.messages import _
-from steadyline.report.document import Figures, Table, Text
+from steadyline.report.document import Chart, Figures, Table, Text
 from steadyline.report.formats.outline import Outline
-from steadyline.report.formats.paper import cell_text
+from steadyline.report.formats.paper import cell_text, text_width
 
 MAX_ROWS = 1_048_575  # Excel's limit, below the headings
 _SUMMARY_WIDTH = 130
@@ -36,7 +35,10 @@ def write(report: Outline) -> bytes:
                 for block in section.blocks:
                     match block:
                         case Text(text):
-                            summary.line(text)
+                            for line in text.splitlines():
+                                summary.line(line)
+                        case Chart(title, caption=caption) if caption:
+                            summary.line(f"{title} · {caption}", font_color="#5B6875")
                         case Figures(values):
                             for label, value in values.items():
                                 summary.pair(label, value)
@@ -56,15 +58,15 @@ class _Summary:
 
     def __init__(self, book: Any) -> None:
         self.book, self.sheet, self.row = book, book.add_worksheet(_("Summary")), 0
-        self.sheet.set_column(0, 0, 40)
-        self.sheet.set_column(1, 1, _SUMMARY_WIDTH - 40)
+        self.sheet.set_column(0, 0, 60)
+        self.sheet.set_column(1, 1, _SUMMARY_WIDTH - 60)
         self.sheet.hide_gridlines(2)
         self.sheet.fit_to_pages(1, 0)
 
     def line(self, text: str, **look: Any) -> None:
         style = self.book.add_format({"text_wrap": True, "valign": "vcenter"} | look)
         self.sheet.merge_range(self.row, 0, self.row, 1, "", style)
-        lines = sum(_width(part) // _SUMMARY_WIDTH + 1 for part in text.split("\n"))
+        lines = text_width(text) // _SUMMARY_WIDTH + 1
         self.sheet.set_row(self.row, lines * (look.get("font_size", 11) + 4) + 3)
         _text(self.sheet, self.row, 0, text, style)
         self.row += 1
@@ -85,7 +87,7 @@ def _sheet(book: Any, name: str, frame: pl.DataFrame) -> None:
     heading = book.add_format({"bold": True, "bg_color": "#0F766E", "font_color": "white"})
     for column, series in enumerate(frame):
         _text(sheet, 0, column, series.name, heading)
-        widest = max(map(_width, [series.name, *map(cell_text, series.head(200).to_list())]))
+        widest = max(map(text_width, [series.name, *map(cell_text, series.head(200).to_list())]))
         sheet.set_column(column, column, min(max(widest, 9) + 3, 70))
         for row, value in enumerate(series.to_list(), 1):
             if isinstance(value, date):
@@ -112,7 +114,3 @@ def _sheet_name(book: Any, title: str) -> str:
     taken = {"history", *(sheet.name.lower() for sheet in book.worksheets())}
     names = [stem[:31].strip(), *(f"{stem[:25]} ({n})" for n in range(2, len(taken) + 2))]
     return next(name for name in names if name.lower() not in taken)
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
