@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import altair as alt
-import numpy as np
 import polars as pl
 
-from steadyline.charts.explore_traces import Window
 from steadyline.charts.style import (
     GREY,
     HEIGHT,
@@ -41,23 +39,21 @@ def _tips(label: str, dated: bool) -> list[alt.Tooltip]:
     return [time_tooltip("x", _("Time") if dated else _("Row"), dated), alt.Tooltip("y:Q", title=label, format=".6~g")]
 
 
-def trends(traces: Mapping[str, pl.DataFrame], dated: bool, window: Window) -> alt.VConcatChart:
+def trends(traces: Mapping[str, pl.DataFrame], dated: bool) -> alt.VConcatChart:
     """One strip a tag, by label, on a shared time axis. Dragging across any of them makes the selection `BRUSH`."""
     brush = alt.selection_interval(BRUSH, encodings=["x"])
-    scale = alt.Scale(type="utc" if dated else "linear", domain=list(window), nice=False, zero=False)
     strips = []
     for i, (label, frame) in enumerate(traces.items()):
         x = _x(dated, titled=i == len(traces) - 1)
-        x["scale"] = scale
         title = alt.Title(label, anchor="start", fontSize=12, offset=2, color=INK, frame="group")
         colour = PALETTE[i % len(PALETTE)]
         dots = alt.OverlayMarkDef(size=18, color=colour) if frame.height < _FEW_POINTS else False
-        line = alt.Chart(frame, title=title, height=max(70, 260 // len(traces))).mark_line(
+        line = alt.Chart(frame, title=title, height=max(80, 280 // len(traces))).mark_line(
             strokeWidth=1.2, strokeCap="round", color=colour, point=dots
         )
         y = alt.Y("y:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(minExtent=48, tickCount=4))
         strips.append(line.encode(x, y, detail="part:N", tooltip=_tips(label, dated)).add_params(brush))
-    return alt.vconcat(*strips, spacing=6)
+    return alt.vconcat(*strips, spacing=6).resolve_scale(x="shared")
 
 
 def before_after(frame: pl.DataFrame, label: str, dated: bool) -> alt.LayerChart:
@@ -132,7 +128,7 @@ def cloud(scatter: Scatter, x: str, y: str) -> alt.Chart:
 
 def correlation_map(names: Sequence[str], r: Floats) -> alt.LayerChart:
     n = len(names)
-    cells = {"a": [a for a in names for _b in names], "b": list(names) * n, "order": np.arange(n * n), "r": r.ravel()}
+    cells = {"a": [a for a in names for _b in names], "b": list(names) * n, "r": r.ravel()}
     frame = pl.DataFrame(cells, nan_to_null=True).drop_nulls()
     axis, order = {"labelLimit": 170, "labelOverlap": False}, list(names)
     base = alt.Chart(frame).encode(

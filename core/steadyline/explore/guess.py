@@ -11,7 +11,7 @@ from steadyline.prepare.phases import batch_or_stretch_firsts, positions
 from steadyline.prepare.step import changes
 
 _ROUND_SECONDS = np.array([0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 86400])
-_FLOW = re.compile(r"flow|feed|throughput|speed|流量|进料|来料|秤", re.IGNORECASE)
+_FLOW = re.compile(r"flow|feed|throughput|流量|进料|来料|秤|(?<![a-z])[FW](?:IC|I|T)[-_. ]?\d", re.IGNORECASE)
 _SPARSE_STEPS = 10
 _SAMPLE = 10_000
 
@@ -58,19 +58,21 @@ def running_level(data: Dataset, name: str) -> float:
 
 @remembered
 def flow_tag(data: Dataset) -> tuple[str, float] | None:
-    """The tag that most looks like a flow which stops, and the share of its readings at a standstill."""
+    """A tag named like a flow that now and then stays near zero, and the share of its readings that do.
+
+    Of several, the one that stops least: a dosing flow also stops while the line runs.
+    """
     found = []
-    for name in data.tags:
+    for name in filter(_FLOW.search, data.tags):
         values, level = sample(data, name), running_level(data, name)
         if level <= 0 or data.column(name).role in ("target", "ignored"):
             continue
         still = float(np.mean(np.abs(values) <= level))
         if 0.005 < still < 0.8 and np.mean(values > 5 * level) > 0.85 * (1 - still):
             stopped = (data[name].drop_nulls() <= level).to_numpy()
-            lasting = stopped.sum() >= 3 * (changes(stopped) & stopped).sum()
-            if lasting and (_FLOW.search(name) or np.mean(np.abs(values) < level / 3) > still / 2):
-                found.append((not _FLOW.search(name), len(np.unique(values)) < 20, still, name))
-    return (min(found)[3], min(found)[2]) if found else None
+            if stopped.sum() >= 3 * (changes(stopped) & stopped).sum():
+                found.append((name, still))
+    return min(found, key=lambda flow: flow[1], default=None)
 
 
 @remembered

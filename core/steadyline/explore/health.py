@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from steadyline.dataset import STOP_STEPS, Dataset, Floats
+from steadyline.dataset import STOP_STEPS, Dataset, Floats, Rows
 from steadyline.explore import guess
 from steadyline.explore.memo import remembered
 from steadyline.messages import Message, duration, msg
 from steadyline.prepare.batches import BatchGaps, Stops
 from steadyline.prepare.fill import Fill
 from steadyline.prepare.filters import Drop, outside
-from steadyline.prepare.flags import Frozen, Limits, Spikes, noise
+from steadyline.prepare.flags import SPIKE_WINDOW, Frozen, Limits, Spikes, noise
 from steadyline.prepare.grid import Aggregate, Grid
 from steadyline.prepare.step import Step, changes, free_name, microseconds
 
@@ -44,7 +44,8 @@ class TagHealth:
 @remembered
 def tag_health(data: Dataset) -> list[TagHealth]:
     """Each tag's faults, worst first."""
-    found = [_examine(data, name) for name in data.tags]
+    starts = data.segment_starts()
+    found = [_examine(data, name, starts) for name in data.tags]
     return sorted(found, key=lambda t: -(t.gaps + t.frozen + 10 * (t.spikes + t.far) + t.constant * len(data)))
 
 
@@ -56,25 +57,28 @@ def findings(data: Dataset) -> list[Finding]:
     return sorted(found, key=lambda finding: -finding.share)
 
 
-def _examine(data: Dataset, name: str) -> TagHealth:
+def _examine(data: Dataset, name: str, starts: Rows) -> TagHealth:
     values, some = data.numbers(name), guess.sample(data, name)
     low, high = np.quantile(some, [0.01, 0.99]) if len(some) else (0.0, 0.0)
     reach = _FAR * (high - low)
     limits = float(low - reach), float(high + reach)
     far = int(outside(data, name, *limits).sum()) if reach else 0
     constant = data[name].min() == data[name].max()
-    return TagHealth(name, data[name].null_count(), _lone_spikes(values), _frozen_rows(values), far, limits, constant)
+    spikes = _lone_spikes(values, starts)
+    return TagHealth(name, data[name].null_count(), spikes, _frozen_rows(values, starts), far, limits, constant)
 
 
-def _lone_spikes(values: Floats) -> int:
-    """Readings that jump and come straight back. With hindsight, these can be told from real step changes."""
+def _lone_spikes(values: Floats, starts: Rows) -> int:
+    """Readings that jump and come straight back, unless the tag moves in jumps anyway."""
     limit, moves = Spikes.times * noise(values[:50_000]), np.diff(values)
     big = np.flatnonzero(np.abs(moves[:-1]) > limit) if limit else np.array([], dtype=int)
-    return int(((np.abs(moves[big + 1]) > limit) & (moves[big] * moves[big + 1] < 0)).sum())
+    big = big[starts[big + 2] <= big + 1 - SPIKE_WINDOW]
+    lone = int(((np.abs(moves[big + 1]) > limit) & (moves[big] * moves[big + 1] < 0)).sum())
+    return lone if len(big) - 2 * lone <= max(2 * lone, 20) else 0
 
 
-def _frozen_rows(values: Floats) -> int:
-    """Long repeats of a value other than 0, in a tag that otherwise moves on most rows."""
+def _frozen_rows(values: Floats, starts: Rows) -> int:
+    """Long repeats of a value other than 0, in a tag that otherwise moves. A plateau in many batches is the recipe."""
     moved = changes(values)
     if len(values) - moved.sum() < Frozen.rows - 1:
         return 0
@@ -82,7 +86,9 @@ def _frozen_rows(values: Floats) -> int:
     lengths, read = np.diff(firsts, append=len(values)), ~np.isnan(values[firsts])
     long = lengths >= Frozen.rows
     lively = lengths[read & ~long]
-    return int(lengths[long & (values[firsts] != 0)].sum()) if len(lively) >= 20 and lively.mean() < 2 else 0
+    stuck = long & (values[firsts] != 0)
+    usual = len(np.unique(starts[firsts[stuck]])) > max(2, changes(starts).sum() / 4)
+    return int(lengths[stuck].sum()) if len(lively) >= 20 and lively.mean() < 2 and not usual else 0
 
 
 def _few(names: list[str]) -> list[str]:
@@ -116,7 +122,7 @@ def _timing(data: Dataset) -> Iterator[Finding]:
 def _stops(data: Dataset) -> Iterator[Finding]:
     if not data.one_row_a_batch and (data.time or data.batch) and (flow := guess.flow_tag(data)):
         name, share = flow
-        text = msg("“{name}” is near zero on {share:.0%} of the rows: the line seems to stand.", name=name, share=share)
+        text = msg("“{name}” is near zero on {share:.0%} of the rows: the line seems stopped.", name=name, share=share)
         batch = None if data.batch else free_name(data, "Batch")
         cure = Stops(column=name, threshold=guess.running_level(data, name), name=batch)
         yield Finding("stops", share, text, msg("Leave out the stops"), (cure,))

@@ -30,10 +30,10 @@ def _brushed(data: Dataset, names: list[str], window: Window | None, key: str) -
     """Draw the trends, and give the stretch that the user dragged across."""
     points = min(1200, 4800 // len(names))
     traces = {data.column(name).label: trace(data, name, window, points) for name in names}
-    chart = trends(traces, data.time is not None, window or _whole(data))
+    chart = trends(traces, data.time is not None)
     event = st.altair_chart(chart, width="stretch", key=key, on_select="rerun", selection_mode=BRUSH)
     ends = event["selection"].get(BRUSH, {}).get("x")
-    return (float(min(ends)), float(max(ends))) if ends and min(ends) < max(ends) else None
+    return (float(min(ends)), float(max(ends))) if ends and ends[0] != ends[-1] else None
 
 
 def _moment(milliseconds: float) -> datetime:

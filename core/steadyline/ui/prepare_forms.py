@@ -17,7 +17,7 @@ from steadyline.prepare.filters import Drop, Range, Values
 from steadyline.prepare.flags import Frozen, Limits, Spikes
 from steadyline.prepare.formula import FUNCTIONS, WINDOWS, Formula
 from steadyline.prepare.grid import Aggregate, Grid
-from steadyline.prepare.phases import STEADY, Phases
+from steadyline.prepare.phases import STEADY, Phases, phase_column
 from steadyline.prepare.step import Step, free_name
 from steadyline.prepare.summary import Summary
 from steadyline.prepare.syntax import quoted
@@ -96,7 +96,7 @@ def _phases(data: Dataset) -> Step:
     if data.batch is None:
         st.caption(_("No batches are known, so each stretch between stops counts as one."))
     signal = fields.tag(_("Propose the lengths from"), data, main_tag(data))
-    (head, tail), name = guess.head_and_tail(data, signal), free_name(data, _("Phase"))
+    (head, tail), name = guess.head_and_tail(data, signal), phase_column(data) or free_name(data, _("Phase"))
     if data.time:
         head, tail = fields.seconds(_("Head"), head, 0.0), fields.seconds(_("Tail"), tail, 0.0)
         return Phases(head=head, tail=tail, name=name)

@@ -15,13 +15,14 @@ from steadyline.errors import SteadylineError
 from steadyline.explore.views import clock, main_tag
 from steadyline.messages import Message, msg, to_json
 from steadyline.prepare import replay
-from steadyline.prepare.phases import PHASES, Phases
+from steadyline.prepare.phases import PHASES, Phases, batch_or_stretch_firsts
 from steadyline.prepare.step import Outcome, Step
 from steadyline.progress import SILENT, Progress
 from steadyline.project import Project
 from steadyline.storage import read_json, write_json
 
 _POINTS = 900
+_PHASED_BATCHES = 3  # with more on the chart, a head is too thin to see
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def _effect(before: Dataset, step: Step, outcome: Outcome) -> Effect:
     if name is not None:
         x, y = _places(after), after.numbers(name)
         if isinstance(step, Phases):
-            traces = {phase: (x, np.where((after[step.name] == phase).to_numpy(), y, np.nan)) for phase in PHASES}
+            early = np.cumsum(batch_or_stretch_firsts(after, step.step_seconds)) <= _PHASED_BATCHES
+            traces = {key: (x, np.where(early & (after[step.name] == key).to_numpy(), y, np.nan)) for key in PHASES}
         else:
             comparable = name in before.tags and (after.time or ROW in after.table.columns)
             traces = ({"before": (_places(before), before.numbers(name))} if comparable else {}) | {"after": (x, y)}
