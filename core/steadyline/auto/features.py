@@ -31,8 +31,6 @@ def leading_inputs(problem: Problem, actions: Sequence[Action]) -> list[str]:
     """The numeric inputs most worth a past: those that act, then those that weigh most in a ridge regression."""
     numeric = [each.name for each in problem.inputs if not each.levels]
     most = _MOST_INPUTS if len(problem.train) < MOST_ROWS else _MOST_INPUTS // 2
-    if len(numeric) <= most:
-        return numeric
     rows = thinned(problem.train, 5000, 0)
     x, y = problem.signals.x[rows], problem.y[rows]
     weights = np.abs(Ridge(Scale.of(x).apply(x), Scale.of(y).apply(y)).weights(0.1)).sum(1)
@@ -50,7 +48,10 @@ def feature_sets(problem: Problem, actions: Sequence[Action], leading: Sequence[
     drivers = [Term(problem.names.index(action.name), action.lag, action.tau) for action in actions]
 
     def each(*shapes: tuple[int, float]) -> list[Term]:
-        return [Term(column, lag, tau, forecast) for column in columns for lag, tau in shapes if lag + tau <= reach]
+        """The shapes within reach, for as many of the leading inputs as the rows can support."""
+        usable = [(lag, tau) for lag, tau in shapes if lag + tau <= reach]
+        room = max(2 * reach // max(len(usable), 1), 3)
+        return [Term(column, lag, tau, forecast) for column in columns[:room] for lag, tau in usable]
 
     sets = {
         "plain": plain,

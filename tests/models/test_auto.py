@@ -1,0 +1,67 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import steadyline
+from sample_data.signals import clock, respond, wander
+from steadyline.auto.blend import shares
+from steadyline.auto.folds import folds
+from steadyline.auto.ridge import RidgePath
+from steadyline.dataset import Dataset
+from steadyline.evaluation.task import Task, pose
+from steadyline.storage import parse
+from steadyline.workflow.compare import Settings
+from tests.support.plants import noise, small_plant
+
+
+@pytest.fixture(autouse=True)
+def brief(monkeypatch):
+    monkeypatch.setattr("steadyline.auto.search._ROUNDS", 0)
+    monkeypatch.setattr("steadyline.auto.plan._SEQUENCE_ROWS", 10**6)
+
+
+def test_it_finds_a_dead_time_says_so_and_replays_exactly():
+    random = np.random.default_rng(1)
+    gas, other = wander(random, 900, 6), wander(random, 900, 6)
+    y = 2 * respond(gas, 9) + random.normal(0, 0.1, 900)
+    frame = pl.DataFrame({"t": clock(np.arange(900), 10), "gas temperature": gas, "other": other, "y": y})
+    first = steadyline.compare(frame, "y", models=["auto", "linear"], budget=1000)
+    rmse = dict(first.leaderboard.select("model", "rmse").rows())
+    assert rmse["auto"] < 0.15 < 1 < rmse["linear"]
+    facts = first.result.facts["models"]["auto"]
+    assert "“gas temperature” acts after 90 s." in map(str, facts["notes"])
+    replay = parse(Settings, first.result.settings | {"models": ["auto"], "chosen": {"auto": facts["chosen"]}})
+    again = steadyline.load_model(steadyline.run(frame, replay).result.files["model.zip"])
+    assert again.predict(frame).select("y").equals(first.model.predict(frame).select("y"))
+
+
+def test_a_budget_too_small_for_anything_still_gives_a_model():
+    comparison = steadyline.compare(small_plant(), "y", budget=0.01)
+    assert comparison.leaderboard.filter(model="auto")["r2"].item() > 0.9
+
+
+def test_it_claims_no_skill_on_500_columns_of_noise():
+    assert steadyline.compare(noise(60, 500), "y", budget=1000).verdict.startswith("No skill")
+
+
+def test_a_ridge_that_allows_for_drift_is_not_misled_by_an_input_that_trends_alike():
+    random, trend = np.random.default_rng(0), np.linspace(0, 5, 2000)
+    x = np.column_stack([wander(random, 2000, 3), trend + wander(random, 2000, 3)])
+    y = (x[:, 0] + trend)[:, None]
+    probe = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
+    plain, steady = (RidgePath(x, y, drift).predictions(probe, np.array([1e-9]))[0][:, 0] for drift in (0, 0.05))
+    assert plain[2] - plain[0] > 0.5
+    assert steady[1:] - steady[0] == pytest.approx([1, 0], abs=0.05)
+
+
+def test_the_blend_averages_independent_errors_and_drops_a_bad_member():
+    random = np.random.default_rng(0)
+    errors = [[random.normal(0, sd, (400, 1)) for _ in range(3)] for sd in (1, 1, 8)]
+    assert shares(errors, ordered=True) == pytest.approx([0.5, 0.5, 0], abs=0.12)
+
+
+@pytest.mark.parametrize("horizon", [0, 5])
+def test_every_fold_learns_only_from_rows_before_those_it_holds(horizon):
+    found = folds(pose(Dataset.from_frame(noise(400, 2)), Task(("y",), horizon=horizon)).problem)
+    assert len(found) == 5
+    assert all(fold.train.max() + horizon < fold.held.min() for fold in found)

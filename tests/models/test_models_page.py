@@ -1,0 +1,29 @@
+from steadyline.dataset import Dataset
+from steadyline.project import Project
+from tests.support.pages import click, open_page, wait_for_jobs
+from tests.support.plants import small_plant
+
+
+def test_without_data_it_offers_a_sample():
+    assert [button.label for button in open_page("models").button] == ["Try it on a simulated sample"]
+
+
+def test_train_two_models_on_the_ranked_inputs_and_read_the_verdict_in_chinese():
+    choices = {"roles": {"y": "target"}, "inputs": ["a", "b"], "models": ["linear", "tree"]}
+    project = Project.create("plant", Dataset.from_frame(small_plant()), **choices)
+    app = open_page("models", project)
+    app.number_input(key="tree.depth").set_value(3).run()
+    click(app, "Train")
+    assert wait_for_jobs(project).state == "done"
+    result = project.runs()[0].load()
+    assert (result.facts["inputs"], result.settings["settings"]["tree"]) == (["a", "b"], {"depth": 3})
+    assert "典型误差" in open_page("models", project, "zh").success[0].value
+
+
+def test_the_target_and_the_horizon_are_remembered():
+    project = Project.create("plant", Dataset.from_frame(small_plant()), roles={"y": "target"})
+    app = open_page("models", project)
+    app.multiselect(key="models.targets").set_value(["a"]).run()
+    app.selectbox(key="models.kind").set_value("ahead").run()
+    again = open_page("models", project)
+    assert (again.multiselect(key="models.targets").value, again.number_input(key="models.horizon").value) == (["a"], 6)
