@@ -15,7 +15,7 @@ def startups(
     rng = np.random.default_rng(seed)
     parts, now = [], 0
     for number in range(batches):
-        age = np.arange(-rng.integers(idle + 1), rng.integers(rows, 1.5 * rows))
+        age = np.arange(-rng.integers(idle + 1), rng.integers(rows, rows * 3 // 2))
         wetness = rng.normal(0, 0.7)
         rise = 35 + gain * wetness + drift * number + rng.normal(0, 0.6)
         columns = {

@@ -86,7 +86,7 @@ def test_the_lstm_wins_where_batches_alternate():
     frame = frame.with_columns(pl.col("Temperature") + pl.col("Batch").rle_id() % 2 * 6)
     result = execute(dataset(frame.filter(pl.col("Batch") <= "S018")), replace(QUICK, learners=("lstm",)))
     assert guides(result)[0].best.method == "lstm"
-    assert result.tables["reference"]["value"][0] == pytest.approx(85, abs=1.5)
+    assert result.tables["reference"]["value"][-1] == pytest.approx(119, abs=1.5)  # the mean curve ends at 122
 
 
 @given(st.integers(0, 1000), st.integers(2, 12))
@@ -133,6 +133,14 @@ def test_gaps_and_short_batches_leave_a_whole_reference():
     assert reference.height == 52
     assert (reference["low"] < reference["value"]).all()
     assert reference["high"].is_between(80, 145).all()
+
+
+def test_a_wild_reading_is_counted_and_left_out():
+    frame = startups(20)
+    frame[5, "Temperature"] = -9999
+    result = run(frame)
+    assert result.tables["reference"]["low"].min() > 80
+    assert any("far outside its range were left out: 1" in str(note) for note in result.notes)
 
 
 @pytest.mark.parametrize("rule", ["reach", "off_spec"])

@@ -19,7 +19,7 @@ def verdict(batches: pl.DataFrame, warnings: int) -> Message:
     else:
         by_stage = losses.group_by("stage", maintain_order=True).agg(pl.col("unexplained").sum())
         said = msg(
-            "{n} of {total} batches lost more than they should: {kg:,.0f} kg in all, most of it at “{stage}”.",
+            "{n} of {total} batches lost more than they should: {kg:,.0f} kg in all, the most at “{stage}”.",
             n=losses["row"].n_unique(),
             total=total,
             kg=losses["unexplained"].sum(),

@@ -76,7 +76,7 @@ def fit(kind: str, readings: Readings) -> StageModel:
     else:
         if kind == "dry":
             terms, ratio = _with_physical_prior(terms, ratio, readings)
-        weights = np.linalg.lstsq(terms, ratio, rcond=1e-8)[0]
+        weights = np.linalg.lstsq(terms, ratio, rcond=1e-8)[0].astype(np.float64)
     return StageModel(kind, weights.tolist(), model.low, model.high)
 
 

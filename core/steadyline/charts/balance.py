@@ -29,13 +29,14 @@ def flow_diagram(flow: pl.DataFrame) -> alt.LayerChart:
         labels.append((at + 0.5, 0.35 if apart else 0.0, _kg(stage["actual"]), INK))
         if stage["added"]:
             labels.append((at, 1.75, "↓ " + _("Added {kg}", kg=_kg(stage["added"])), TEAL))
-        leaving = [(_("Removed {kg}", kg=_kg(stage["removed"])), INK)] if stage["removed"] else []
         usual = _kg(abs(stage["usual"]))
-        leaving += [
-            (_("Water, usual loss {kg}", kg=usual) if stage["usual"] >= 0 else _("Water taken up {kg}", kg=usual), INK),
+        lost, gained = "↓ " + _("Water, usual loss {kg}", kg=usual), "↑ " + _("Water taken up {kg}", kg=usual)
+        below = [("↓ " + _("Removed {kg}", kg=_kg(stage["removed"])), INK)] if stage["removed"] else []
+        below += [
+            (lost if stage["usual"] >= 0 else gained, INK),
             (_("Unexplained {kg}", kg=f"{stage['unexplained']:,.1f} kg"), RED),
         ]
-        labels += [(at, -1.75 - 0.6 * line, "↓ " * (not line) + text, ink) for line, (text, ink) in enumerate(leaving)]
+        labels += [(at, -1.75 - 0.6 * line, text, ink) for line, (text, ink) in enumerate(below)]
     x_scale = alt.Scale(domain=[-0.75, len(stages) - 0.25], nice=False)
     x, y = (
         alt.X("x:Q", axis=None, scale=x_scale),
@@ -44,7 +45,7 @@ def flow_diagram(flow: pl.DataFrame) -> alt.LayerChart:
     texts = pl.DataFrame(
         labels, schema={"x": pl.Float64, "y": pl.Float64, "text": pl.String, "ink": pl.String}, orient="row"
     )
-    named = alt.Chart(pl.DataFrame(boxes))
+    named = alt.Chart(pl.DataFrame(boxes).with_columns(middle=0.0))
     size = 12 if len(stages) <= 6 else 9
     return alt.LayerChart(
         layer=[
@@ -53,11 +54,11 @@ def flow_diagram(flow: pl.DataFrame) -> alt.LayerChart:
                 x, y, x2="x2", y2="y2", tooltip=alt.Tooltip("text:N", title=_("Stage"))
             ),
             named.mark_text(color="white", fontSize=size, fontWeight="bold", limit=480 // len(stages)).encode(
-                alt.X("at:Q"), alt.YDatum(0), text="text:N"
+                alt.X("at:Q", axis=None), alt.Y("middle:Q", axis=None), text="text:N"
             ),
             alt.Chart(texts).mark_text(fontSize=size).encode(x, y, alt.Color("ink:N", scale=None), text="text:N"),
         ],
-        height=190,
+        height=200,
     )
 
 
@@ -97,7 +98,7 @@ def loss_chart(rows: pl.DataFrame) -> alt.LayerChart:
                 tooltip=tips,
             ),
         ],
-        height=230,
+        height=260,
     )
 
 

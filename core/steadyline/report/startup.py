@@ -23,7 +23,7 @@ def method_names() -> dict[str, str]:
         "mean": _("Plain mean curve"),
         "recent": _("Recency-weighted mean curve"),
         "median": _("Median curve"),
-        "adapted": _("Mean curve adapted to initial conditions"),
+        "adapted": _("Adapted mean curve"),
         "lstm": _("LSTM"),
         "holt-winters": _("Holt-Winters"),
         "seq2seq": _("Seq2Seq"),

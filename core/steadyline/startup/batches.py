@@ -12,6 +12,7 @@ from steadyline.messages import Message, msg
 
 _START_SHARE = 0.05  # of the way from the resting level to the running one
 _HELD = 3  # rows beyond the level, so that a blip is not a start
+_WILD = 5
 _NAMED = 8
 
 
@@ -100,6 +101,15 @@ def from_start(batches: Batches, tag: str, level: float | None = None) -> Batche
     )
     started = np.isin(np.arange(len(batches.names)), running.number)
     return _stepped(running.only(started, msg("Left out, because no start was found")))
+
+
+def without_wild(curves: Floats) -> tuple[Floats, int]:
+    """Blank and count the readings that lie several times the signal's whole range outside it, such as a -9999."""
+    if np.isnan(curves).all():
+        return curves, 0
+    low, high = np.nanquantile(curves, [0.01, 0.99], method="nearest")
+    wild = (np.maximum(low - curves, curves - high) > _WILD * (high - low)) & (high > low)
+    return np.where(wild, np.nan, curves), int(wild.sum())
 
 
 def _stepped(batches: Batches) -> Batches:

@@ -35,7 +35,7 @@ def rank(batches: Batches, tag: str, steps: int, limits: tuple[float, float], ru
     """
     curves = batches.curves(tag, max(min(int(batches.lengths.max()), _LONGEST), steps, _STAY))
     distance: Floats = np.maximum(np.maximum(limits[0] - curves, curves - limits[1]), 0)
-    stays = sliding_window_view(distance == 0, _STAY, axis=1).all(2)
+    stays = np.asarray(sliding_window_view(distance == 0, _STAY, axis=1).all(2))
     head = np.ma.masked_invalid
     table = pl.DataFrame(
         {

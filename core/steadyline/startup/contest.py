@@ -35,7 +35,7 @@ class _Entry:
     method: str
     errors: Floats  # batches by steps; NaN where it was not tried
     fit_seconds: float
-    predict_seconds: float = 0.0
+    predict_seconds: float | None = None  # an average is its own prediction
 
 
 @dataclass(frozen=True)

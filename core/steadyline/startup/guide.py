@@ -47,7 +47,7 @@ class Score:
     mae: float
     held: float  # the share of the test points inside the band that was drawn before each batch
     fit_seconds: float
-    predict_seconds: float
+    predict_seconds: float | None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from steadyline.messages import Message, msg
 from steadyline.progress import SILENT, Progress
 from steadyline.result import Result
 from steadyline.startup import findings
-from steadyline.startup.batches import Batches, cut, from_start
+from steadyline.startup.batches import Batches, cut, from_start, without_wild
 from steadyline.startup.best import Rule, rank, steady_limits
 from steadyline.startup.guide import Guide, departure
 from steadyline.startup.propose import usable_tags
@@ -55,9 +55,9 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
     chosen = batches.only(ranking["used"].to_numpy())
     guides, notes = [], list(batches.notes)
     for done, signal in enumerate(settings.signals):
-        curves = chosen.curves(signal, settings.steps)
+        curves, wild = without_wild(chosen.curves(signal, settings.steps))
         read = np.isfinite(curves).any(1)
-        notes += _check_curves(signal, curves[read], int((~read).sum()))
+        notes += _check_curves(signal, curves[read], int((~read).sum()), wild)
         initial = {column: values[read] for column, values in _initial(chosen, settings).items()}
         part = progress.part(done / len(settings.signals), (done + 1) / len(settings.signals))
         guides.append(Contest(curves[read], settings.seed).guide(data.column(signal), initial, settings.learners, part))
@@ -136,11 +136,13 @@ def _limits(batches: Batches, tag: str, settings: Settings) -> tuple[float, floa
     return low, high
 
 
-def _check_curves(signal: str, curves: Floats, empty: int) -> list[Message]:
+def _check_curves(signal: str, curves: Floats, empty: int, wild: int) -> list[Message]:
     if len(curves) < 2:
         raise _too_few(len(curves))
     notes = [msg("Batches with no reading of “{name}” were left out: {n}.", name=signal, n=empty)] if empty else []
-    if gaps := int(np.isnan(curves).sum()):
+    if wild:
+        notes.append(msg("“{name}”: readings far outside its range were left out: {n}.", name=signal, n=wild))
+    if (gaps := int(np.isnan(curves).sum()) - wild) > 0:
         notes.append(
             msg("“{name}”: {n:,} points are missing, in gaps or short batches, and take no part.", name=signal, n=gaps)
         )
