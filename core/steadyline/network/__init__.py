@@ -1,0 +1,1 @@
+"""Linear Gaussian Bayesian networks: which tag drives which, and by how much."""

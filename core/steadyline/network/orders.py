@@ -1,0 +1,153 @@
+"""The default search: a walk over orders of the nodes, in which each node takes its best parents from those before it.
+
+The move is that of BOSS and FLOP: lift one node out and try it in every position. Here the position is drawn by its
+posterior probability, first flattened by a temperature that lets the walk leave a local optimum.
+"""
+
+import math
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from steadyline.dataset import Floats
+from steadyline.network.graph import Parents, Rules, arcs, mask_of, pattern, topological
+from steadyline.network.score import Evidence, Family, Scorer
+from steadyline.progress import SILENT, Progress
+
+LEAST_PENALTY = 10.83  # chi-squared at p = 0.001
+_ROUNDS, _COOLING, _DRAWS = 14, 12, 8  # each round reheats, cools over some sweeps, then draws one graph a sweep
+_WORK = 40_000  # scored families after which no further round starts: a limit that is the same on every machine
+
+
+def search(evidence: Evidence, rules: Rules, progress: Progress = SILENT) -> tuple[Parents, list[list[int]], float]:
+    """The most probable mark for each pair of nodes, the orders that the walk drew, and the penalty that it chose."""
+    random = Random(0)
+    pairs = len(evidence.correlation) ** 2
+    walk = Walk(Scorer(evidence, max(math.log(evidence.rows * pairs), LEAST_PENALTY), rules), random)
+    walk.cool(20)
+    scorer = Scorer(evidence, fitting_penalty(walk.scorer.t_values(walk.parents), len(walk.order)), rules)
+    walk = Walk(scorer, random, walk.order)
+    rounds = []
+    while len(rounds) < _ROUNDS and scorer.work < _WORK:
+        progress(max(len(rounds) / _ROUNDS, scorer.work / _WORK))
+        walk.cool(12)
+        rounds.append([walk.draw() for _ in range(_DRAWS)])
+    costs = [min(draw.cost for draw in draws) for draws in rounds]
+    stuck = min(costs) + math.sqrt(scorer.size)  # chance alone spreads the rounds by about this much
+    kept = [draw for draws, cost in zip(rounds, costs, strict=True) if cost < stuck for draw in draws]
+    return consensus([pattern(draw.parents, rules) for draw in kept]), [draw.order for draw in kept], scorer.penalty
+
+
+def fitting_penalty(t_values: Floats, nodes: int) -> float:
+    """The price of an edge by empirical Bayes: the rarer and the stronger a first graph's edges, the higher.
+
+    It is -2 log of the prior odds of an edge, plus the Occam factor of a normal prior as wide as the median effect.
+    """
+    edges = len(t_values) + 1
+    odds = max(nodes * (nodes - 1) - edges, 1) / edges
+    spread = float(np.median(t_values**2)) if len(t_values) else 0.0
+    return max(math.log1p(spread) + 2 * math.log(odds), LEAST_PENALTY)
+
+
+def consensus(patterns: Sequence[Parents]) -> Parents:
+    """For each pair, the commonest of no edge, an open edge and either arrow. It has the fewest expected errors."""
+    size = len(patterns[0])
+    marks = np.zeros((len(patterns), size, size), dtype=bool)
+    for marked, each in zip(marks, patterns, strict=True):
+        for u, v in arcs(each):
+            marked[u, v] = True
+    back = marks.transpose(0, 2, 1)
+    none, both, forth = (~marks & ~back).sum(0), (marks & back).sum(0), (marks & ~back).sum(0)
+    linked = np.maximum(both, np.maximum(forth, forth.T)) > none
+    return tuple(mask_of(column.nonzero()[0].tolist()) for column in (linked & (np.maximum(both, forth) >= forth.T)).T)
+
+
+class Draw(NamedTuple):
+    cost: float
+    parents: Parents
+    order: list[int]
+
+
+class Walk:
+    """One order, with the parents that it gives each node."""
+
+    def __init__(self, scorer: Scorer, random: Random, order: Sequence[int] = ()) -> None:
+        self.scorer, self.random = scorer, random
+        self.order = list(order) or topological(scorer.rules.earlier)
+        self.families = [scorer.family(node, required) for node, required in enumerate(scorer.rules.required)]
+        before = 0
+        for node in self.order:
+            self.families[node] = scorer.settle(node, self.families[node].parents, before)
+            before |= 1 << node
+
+    @property
+    def parents(self) -> Parents:
+        return tuple(family.parents for family in self.families)
+
+    def cool(self, temperature: float) -> None:
+        for each in np.geomspace(temperature, 1, _COOLING).tolist():
+            if self.scorer.work < _WORK:
+                self.sweep(each)
+
+    def draw(self) -> Draw:
+        if self.scorer.work < 2 * _WORK:
+            self.sweep(1)
+        return Draw(sum(family.cost for family in self.families), self.parents, list(self.order))
+
+    def sweep(self, temperature: float) -> None:
+        for node in self.random.sample(self.order, len(self.order)):
+            self.move(node, temperature)
+
+    def move(self, node: int, temperature: float) -> None:
+        """Slide `node` both ways. Most steps change no family, and cost two mask tests."""
+        order, families, settle = self.order, self.families, self.scorer.settle
+        earlier = self.scorer.rules.earlier
+        at, bit = order.index(node), 1 << node
+        prefix = sum(1 << other for other in order[:at])
+        costs = [math.inf] * len(order)
+        costs[at] = 0.0
+        changes: list[tuple[int, int, Family]] = []  # from this position on, that node has this family
+
+        before, own, cost = prefix, families[node], 0.0
+        for position in range(at + 1, len(order)):
+            other = order[position]
+            if earlier[other] & bit:
+                break
+            theirs = families[other]
+            if theirs.parents & bit:
+                new = settle(other, theirs.parents ^ bit, before)
+                cost += new.cost - theirs.cost
+                changes.append((position, other, new))
+            before |= 1 << other
+            if own.wanted & before:
+                new = settle(node, own.parents, before)
+                cost, own = cost + new.cost - own.cost, new
+                changes.append((position, node, new))
+            costs[position] = cost
+
+        before, own, cost = prefix, families[node], 0.0
+        for position in range(at - 1, -1, -1):
+            other = order[position]
+            passed = 1 << other
+            if earlier[node] & passed:
+                break
+            before ^= passed
+            theirs = families[other]
+            if theirs.wanted & bit:
+                new = settle(other, theirs.parents, before | bit)
+                cost += new.cost - theirs.cost
+                changes.append((position, other, new))
+            if own.parents & passed:
+                new = settle(node, own.parents ^ passed, before)
+                cost, own = cost + new.cost - own.cost, new
+                changes.append((position, node, new))
+            costs[position] = cost
+
+        chances = np.exp((min(costs) - np.array(costs)) / (2 * temperature)).cumsum()
+        to = int(chances.searchsorted(self.random.random() * chances[-1], side="right"))
+        for position, changed, family in changes:
+            if at < position <= to or to <= position < at:
+                families[changed] = family
+        order.insert(to, order.pop(at))
