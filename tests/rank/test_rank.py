@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sample_data import redrying
+from sample_data.signals import respond, wander
 from sample_data.simulator import plant
 from steadyline import workflow
 from steadyline.dataset import Dataset
@@ -78,6 +79,20 @@ def test_a_brand_ranks_beside_tags_with_gaps():
     result = rank({"brand": brand, "x": x, "idle": rng.standard_normal(600), "fixed": np.ones(600), "y": y})
     assert order(result)[:2] == ["brand", "x"]
     assert any("60 empty input cells" in str(note) for note in result.notes)
+
+
+def test_a_target_that_answers_a_change_and_not_a_level():
+    rng = np.random.default_rng(2)
+    x = wander(rng, 2000, 0.99)
+    result = rank({"x": x, "idle": wander(rng, 2000, 0.99), "y": x - respond(x, 1, 3)})
+    assert order(result)[0] == "x" and result.facts["explained"] > 0.8
+
+
+def test_a_dead_time_past_the_limit_is_pointed_out():
+    rng = np.random.default_rng(3)
+    x = respond(wander(rng, 2000, 0.95), 0, 5)
+    result = rank({"x": x, "y": respond(x, 12) + 0.1 * rng.standard_normal(2000)}, longest_lag=10)
+    assert any("may be longer: x" in str(note) for note in result.notes)
 
 
 def test_unordered_rows_get_no_dead_times():

@@ -86,10 +86,15 @@ def rank_inputs(
 
 
 def delayed_view(problem: Problem, delays: Mapping[str, Delay]) -> Lagged:
-    """Every signal as it is now and then, for those that act late, as the target feels them."""
-    now = [Term(column) for column in range(len(problem.names))]
-    late = [Term(c, delays[n].lag, delays[n].time_constant) for c, n in enumerate(problem.names) if n in delays]
-    return Lagged(tuple(dict.fromkeys(now + late)))
+    """Every signal as it is now. Those that act follow, as the target feels them and as they have lately moved."""
+    terms = [Term(column) for column in range(len(problem.names))]
+    for column, name in enumerate(problem.names):
+        delay = delays.get(name)
+        if delay and delay.relation == "acts" and len(delay.lags) > 1:
+            moves = (1, 1.0), (4, 3.0), (delay.lag + 3, 12.0)
+            terms.append(Term(column, delay.lag, delay.time_constant))
+            terms += [Term(column, lag, time_constant, relative=True) for lag, time_constant in moves]
+    return Lagged(tuple(dict.fromkeys(terms)))
 
 
 def _folds(problem: Problem, rows: Rows, training: np.ndarray) -> list[Fold]:

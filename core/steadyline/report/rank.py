@@ -42,6 +42,7 @@ def table(ranking: pl.DataFrame) -> Table:
     shown = ranking.with_columns(
         (pl.col("importance", "gain") * 100).round(1),
         timed.then(pl.col("lag", "lag_seconds", "time_constant", "time_constant_seconds").round(1)),
+        pl.when(pl.col("remark") != pl.col("timing")).then("remark"),
     )
     labels = {"column": _("Input"), "importance": _("Importance (%)"), "gain": _("Gain (%)")}
     if shown["lag_seconds"].count():

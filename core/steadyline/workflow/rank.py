@@ -13,6 +13,7 @@ from steadyline.result import Result
 
 if TYPE_CHECKING:
     from steadyline.evaluation.task import Posed
+    from steadyline.ranking.delays import Delay
     from steadyline.ranking.importance import Ranked, Ranking
 
 MOST_LAG = 1000
@@ -69,7 +70,7 @@ def ranked(data: Dataset, settings: Settings, progress: Progress) -> tuple["Pose
     found = delay_curves(data, settings.target, numeric, posed.split.train, longest, progress.part(0.05, 0.4))
     notes, delays = list(posed.notes), {delay.column: delay for delay in found}
     if longest and numeric:
-        notes += _search_notes(data, int(found[0].lags.max(initial=0)), longest)
+        notes += _search_notes(data, found, longest)
     ranking = rank_inputs(posed.problem, delays, settings.sweep, progress.part(0.4, 1))
     if ranking.learned_rows < len(posed.split.train):
         used, rows_in_all = ranking.learned_rows, len(posed.split.train)
@@ -106,12 +107,15 @@ def _curves(ranking: "Ranking") -> pl.DataFrame:
     return pl.DataFrame(rows, {"column": pl.String, "lag": pl.Int64, "match": pl.Float64}, orient="row")
 
 
-def _search_notes(data: Dataset, searched: int, asked: int) -> list[Message]:
+def _search_notes(data: Dataset, found: list["Delay"], asked: int) -> list[Message]:
+    searched = int(found[0].lags.max(initial=0))
     if not searched:
         return [msg("There are too few rows in a stretch to look for dead times.")]
     notes = [msg("Dead times were looked for up to {n} rows.", n=searched)]
     if searched < asked:
         notes = [msg("Dead times were looked for only up to {n} rows: the data or its batches are short.", n=searched)]
+    if at_limit := [delay.column for delay in found if delay.lag == searched]:
+        notes.append(msg("These peak at that limit, so their dead times may be longer: {names}.", names=at_limit))
     if data.time is None:
         notes.append(msg("There is no time column, so the order of the rows was taken as time order."))
     return notes

@@ -70,13 +70,15 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
     target = settings.ranking.target
     if chosen:
         verdict = msg(
-            "For {model}, the top {k} will do: {names}. Its test RMSE is {rmse:.3g}, against {mean:.3g} for the mean.",
+            "For {model}, keep the top {k}: {names}. Its test RMSE is {rmse:.3g}, against {mean:.3g} for the mean.",
             model=model.title,
             k=chosen,
             names=names[:chosen],
             rmse=table["rmse"][chosen],
             mean=table["rmse"][0],
         )
+        if chosen == len(names) < len(delays):
+            verdict = msg("{verdict} That is the largest set tried, so try more inputs too.", verdict=verdict)
     else:
         verdict = msg("With none of these sets is {model} better than the mean.", model=model.title)
     return Result(
@@ -115,7 +117,7 @@ def _train(posed: Posed, model: Family, delays: Mapping[str, "Delay"], seconds: 
     from steadyline.ranking.importance import delayed_view
 
     view = delayed_view(posed.problem, delays)
-    reach = max(term.lag + math.ceil(3 * term.tau) for term in view.terms) + 4
+    reach = max(term.lag + math.ceil(3 * term.tau) for term in view.terms if not term.relative) + 4
     windows = {s.name: int(np.clip(reach, s.default, s.high)) for s in model.settings if s.name == "window"}
     if model.name != "auto" and not windows:  # Auto finds dead times itself
         posed = replace(posed, problem=replace(posed.problem, view=view))
