@@ -27,7 +27,7 @@ class Band:
         """The band of a start-up run's first signal."""
         chosen = {name: result.settings[name] for name in ("brand", "start_tag")}
         batch = result.settings["batch"] or result.data["recipe"]["batch"]
-        found = {"guide": result.facts["guides"][0] | {"scores": []}, "start_level": result.facts["start_level"]}
+        found = {"guide": result.facts["guides"][0], "start_level": result.facts["start_level"]}
         return parse(cls, chosen | found | {"batch": batch})
 
     @property
