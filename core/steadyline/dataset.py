@@ -1,5 +1,6 @@
 """A table of plant data, and what is known about its columns."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -58,8 +59,8 @@ class Dataset:
     def from_frame(cls, frame: pl.DataFrame, units: Mapping[str, str] | None = None, **known: Any) -> Self:
         """Wrap a frame whose columns go by name. Rows stay in their order; see `arranged`."""
         columns = tuple(Column(f"c{i}", name, (units or {}).get(name, "")) for i, name in enumerate(frame.columns))
-        table = pl.DataFrame([_clean(series.alias(c.id)) for series, c in zip(frame, columns, strict=True)])
-        return cls(table.with_columns(pl.int_range(pl.len()).alias(ROW)), columns, **known)
+        values = [_clean(series.alias(c.id)) for series, c in zip(frame, columns, strict=True)]
+        return cls(pl.DataFrame([*values, pl.Series(ROW, np.arange(frame.height))]), columns, **known)
 
     def __len__(self) -> int:
         return self.table.height
@@ -98,6 +99,8 @@ class Dataset:
     def numbers(self, name: str) -> Floats:
         """A numeric column, with NaN for its gaps. The array may be read-only."""
         series = self[name]
+        if isinstance(series.dtype, pl.Float64):
+            return series.to_numpy()
         if not (series.dtype.is_numeric() or series.dtype in (pl.Boolean, pl.Null)):
             raise SteadylineError(
                 msg("“{name}” holds text or dates, not numbers.", name=name), msg("Choose a numeric column.")
@@ -216,6 +219,6 @@ def no_such_column(name: str, names: list[str]) -> SteadylineError:
 
 
 def _clean(series: pl.Series) -> pl.Series:
-    if series.dtype.is_float() and not series.is_finite().all():
+    if series.dtype.is_float() and not math.isfinite(series.sum()):  # a sum is far quicker than a look at each value
         return series.set(~series.is_finite().fill_null(True), None)
     return series
