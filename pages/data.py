@@ -13,6 +13,8 @@ page.heading(_("Data"), _("Open an export as it is, check what was understood, a
 project = session.project()
 if data_opening.unfinished(project):
     st.stop()
+if project:
+    load.propose_roles(project)
 raw, data = (project.raw(), project.data()) if project else (None, None)
 if project is None or raw is None or data is None:
     data_opening.sources(project)

@@ -53,6 +53,14 @@ def test_a_long_table_keeps_its_batch_units_and_text_tags(read):
     assert (data.batch, data.column("a").unit) == ("batch", "%")
 
 
+def test_tags_that_follow_one_another_need_no_headings(read):
+    assert tags(read(f"a,{T0},1\na,{T2},2\nb,{T1},3\n")) == {"a": [1, None, 2], "b": [None, 3, None]}
+
+
+def test_a_pair_may_be_empty(read):
+    assert tags(read(f"time,a,time,b\n{T0},1,,\n{T1},2,,\n")) == {"a": [1, 2], "b": [None, None]}
+
+
 def test_series_of_one_field_are_told_apart(read):
     head = "#datatype,string,long,dateTime:RFC3339,double,string,string\n,result,table,_time,_value,_field,line\n"
     data = read(head + ",,0,2021-06-09T09:00:00Z,1,flow,L1\n,,1,2021-06-09T09:00:00Z,2,flow,L2\n")
@@ -65,6 +73,8 @@ def test_series_of_one_field_are_told_apart(read):
         f"time,brand,y\n{T0},A,1\n{T1},B,2\n",
         f"time,name,value,x,y,z\n{T0},A,1,1,1,1\n{T1},B,2,1,1,1\n",
         f"start time,in,end time,out\n{T0},1,{T1},2\n{T1},3,{T2},4\n",
+        f"time,signal,value\n{T0},1.5,1\n{T1},2.5,2\n",
+        f"time,line,y\n{T0},A,1\n{T0},B,2\n",
         f"time,x,quality\n{T0},1,5\n{T1},2,6\n",
     ],
 )

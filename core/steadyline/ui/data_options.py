@@ -23,7 +23,7 @@ def form(options: ReadOptions, raw: Dataset | None, key: str) -> ReadOptions | N
     reading = raw.reading if raw else {}
     found = reading.get("found", {})
     names = [name for name in raw.names if name != raw.time] if raw else []
-    lists = {
+    lists: dict[str, tuple[str, Mapping[Any, str]]] = {
         "day_first": (_("Dates such as 04/06/2019"), {True: _("Day first"), False: _("Month first")}),
         "decimal": (_("Numbers such as 1,234"), {",": _("Decimal comma"), ".": _("Decimal point")}),
         "separator": (_("Separator"), {",": ",", ";": ";", "|": "|", "\t": _("Tab"), " ": _("Spaces")}),
@@ -52,14 +52,14 @@ def form(options: ReadOptions, raw: Dataset | None, key: str) -> ReadOptions | N
         for name, (label, example) in texts.items():
             chosen[name] = next(cells).text_input(label, getattr(options, name), placeholder=example) or None
         codes = next(cells).text_input(_("Numbers that mean no reading"), " ".join(f"{c:g}" for c in options.missing))
-        kinds = {}
+        kinds: dict[str, Any] = {}
         for kind, label in (("number", _("Read as numbers")), ("text", _("Read as text"))):
             before = [name for name in names if options.kinds.get(name) == kind]
             kinds |= dict.fromkeys(next(cells).multiselect(label, names, before, placeholder=automatic), kind)
         if st.form_submit_button(_("Read again")):
             if chosen.get("sheet") != options.sheet or chosen["header_row"] != options.header_row:
                 chosen |= {"time": None, "batch": None}
-            return replace(options, **chosen, kinds=kinds, missing=_numbers(codes))  # type: ignore[arg-type]
+            return replace(options, **chosen, kinds=kinds, missing=_numbers(codes))
     return None
 
 

@@ -69,6 +69,12 @@ def perform(project: Project, settings: Settings, progress: Progress = SILENT) -
     _drop_unused(project)
 
 
+def propose_roles(project: Project) -> None:
+    """For data that came with no roles, as from a database."""
+    if project.get("roles") is None and (raw := project.raw()) is not None and not raw.with_role("target"):
+        project.put(roles=proposals.roles(raw))
+
+
 def give_up(project: Project) -> None:
     """Forget the settings that wait for an answer, and the files that came with them."""
     project.put(pending=None)

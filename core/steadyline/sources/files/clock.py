@@ -8,7 +8,7 @@ from typing import cast
 import polars as pl
 
 from steadyline.messages import msg
-from steadyline.sources.files import numbers, times
+from steadyline.sources.files import numbers, times, zones
 from steadyline.sources.files.options import Question, ReadOptions
 from steadyline.sources.files.table import Table
 from steadyline.sources.files.vocabulary import DATE, TIME
@@ -51,6 +51,7 @@ def _convert_other(table: Table, name: str, options: ReadOptions) -> None:
 
 def _convert(table: Table, name: str, options: ReadOptions, dated: bool, chosen: bool) -> bool:
     series = table.columns[name]
+    read: times.Times | None
     if series.dtype.is_temporal():
         read = _from_typed(series, options.zone)
     elif dated or (options.time_format and series.dtype == pl.String):
@@ -130,7 +131,7 @@ def _from_typed(series: pl.Series, zone: str | None) -> times.Times:
     if written is None:
         return times.Times(series.cast(pl.Datetime("us")))
     return times.Times(
-        times.in_zone(series, zone or written).cast(pl.Datetime("us")), (times.zone_note(written, zone),)
+        zones.in_zone(series, zone or written).cast(pl.Datetime("us")), (zones.zone_note(written, zone),)
     )
 
 
@@ -154,8 +155,8 @@ def _from_numbers(series: pl.Series, name: str, options: ReadOptions) -> times.T
     for scale in (1, 1e3, 1e6, 1e9):
         if _EPOCH_SECONDS[0] <= low / scale <= high / scale <= _EPOCH_SECONDS[1]:
             utc = (series.cast(pl.Float64) * (1e6 / scale)).round().cast(pl.Int64).cast(pl.Datetime("us"))
-            notes = msg("“{name}” is read as time since 1970.", name=name), times.zone_note("UTC", options.zone)
-            return times.Times(times.in_zone(utc, options.zone or "UTC"), notes)
+            notes = msg("“{name}” is read as time since 1970.", name=name), zones.zone_note("UTC", options.zone)
+            return times.Times(zones.in_zone(utc, options.zone or "UTC"), notes)
     return None
 
 
@@ -165,23 +166,22 @@ def drop_untimed(table: Table) -> None:
         table.notes.append(msg("Rows with no time that were left out: {n:,}.", n=untimed))
 
 
-def order_key(values: pl.Series, series: pl.Series | None = None) -> pl.Series:
+def order_key(values: pl.Series) -> pl.Series:
     """Numbers that sort `values` in time, with the hour that repeats when summer time ends after its first passing.
 
     That hour shows as one step back within a small hour of a spring or autumn Sunday, in rows otherwise in order.
-    `series` tells apart the tags of a long table.
     """
-    frame = pl.DataFrame({"time": values, "series": 0 if series is None else series})
+    frame = values.to_frame("time")
     time = pl.col("time")
     hour = time.dt.epoch("us") // _HOUR
     plain = time.dt.epoch("us") + hour * _HOUR
     night = (time.dt.weekday() == 7) & (time.dt.hour() <= 3) & time.dt.month().is_in(_CLOCK_CHANGE_MONTHS)
-    back = (time < time.shift()).over("series").fill_null(False)
-    frame = frame.with_columns(back=back, fold=back & night & (hour == hour.shift().over("series")), hour=hour)
-    folds, backs = frame["fold"].sum(), frame["back"].sum()
+    back = (time < time.shift()).fill_null(False)
+    frame = frame.with_columns(back=back, fold=back & night & (hour == hour.shift()), hour=hour)
+    folds, backs = int(frame["fold"].sum()), int(frame["back"].sum())
     if not folds or backs - folds > len(frame) / 100:
         return frame.select(plain).to_series()
-    return frame.select(plain + pl.col("fold").cum_max().over("series", "hour").cast(pl.Int64) * _HOUR).to_series()
+    return frame.select(plain + pl.col("fold").cum_max().over("hour").cast(pl.Int64) * _HOUR).to_series()
 
 
 def oldest_first(table: Table) -> pl.Series | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -161,7 +161,7 @@ def _names(rows: list[Row]) -> list[str]:
         best += 1
     names = list(rows[best])
     if best and len(set(filter(None, names))) < _filled(names):
-        groups = accumulate(rows[best - 1], lambda left, cell: cell or left)
+        groups: Iterator[str] = accumulate(rows[best - 1], lambda left, cell: cell or left)
         names = [f"{group} {name}".strip() if name else "" for group, name in zip(groups, names, strict=True)]
     names = [name or next(filter(None, (row[i] for row in rows)), "") for i, name in enumerate(names)]
     return [re.sub(r"\s*[\r\n]\s*", " ", name) for name in names]

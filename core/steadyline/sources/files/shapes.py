@@ -54,13 +54,14 @@ def _long_columns(table: Table, options: ReadOptions) -> tuple[str, str] | None:
     for name in filter(None, (options.tag, options.value)):
         table.column(name)
     others = [name for name in table.columns if name != table.time]
-    tag = options.tag or ("_field" if "_field" in others else TAG.first(others))
+    named = (name for name in others if name in TAG and ("tag" in name.lower() or not _is_reading(table, name)))
+    tag = options.tag or ("_field" if "_field" in others else next(named, None))
     value = options.value or VALUE.first(others)
     rest = [name for name in others if name not in QUALITY and name not in UNIT_LABEL]
     if table.time and not (tag and value) and len(rest) == 2:
-        texts = [name for name in rest if _names_tags(table, name)]
-        if len(texts) == 1:
-            tag, value = texts[0], next(name for name in rest if name != texts[0])
+        for first, second in (rest, rest[::-1]):
+            if (first == tag or second == value or _is_unnamed(second)) and _names_tags(table, first):
+                tag, value = first, second
     if table.time and tag and value and tag != value:
         readings = [name for name in rest if name not in (tag, value) and _is_reading(table, name)]
         if options.layout or options.tag or len(readings) < 3:
@@ -74,16 +75,18 @@ def _long_columns(table: Table, options: ReadOptions) -> tuple[str, str] | None:
 
 def _is_reading(table: Table, name: str) -> bool:
     series = table.columns[name].head(100)
-    numeric = series.dtype != pl.String or numbers.parse(series, ",").values.null_count() < len(series) / 2
+    numeric = series.dtype != pl.String or 2 * series.str.contains(r"^[-+]?[0-9][0-9.,eE+-]*$").sum() > len(series)
     return numeric and not (re.fullmatch(_HISTORIAN_OWN, name) or name in BATCH or name in LABEL)
 
 
 def _names_tags(table: Table, name: str) -> bool:
-    """Text that takes several values at most times."""
+    """Text that takes several values at most times, or at whose every change the time starts again."""
     series, times = table.columns[name], table.columns[str(table.time)]
-    if series.dtype != pl.String or name in BATCH or name in LABEL or series.head(100).str.contains(r"^[-+\d]").mean():
+    if name in BATCH or name in LABEL or _is_reading(table, name):
         return False
-    return pl.DataFrame({"time": times, "tag": series}).n_unique() >= 1.5 * times.n_unique()
+    restarts = (times < times.shift()).filter(series != series.shift())
+    shared = pl.DataFrame({"time": times, "tag": series}).n_unique() >= 1.5 * times.n_unique()
+    return shared or (len(restarts) > 0 and restarts.all() and not times.is_sorted(descending=True))
 
 
 def _mask(table: Table, value: str, quality: str) -> None:

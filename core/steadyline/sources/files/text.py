@@ -1,8 +1,9 @@
 """A text file as blocks of whole lines in UTF-8, and the character that separates its cells."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,18 +48,10 @@ class Text:
     def _recoded(self, file: BinaryIO, start: bytes) -> Iterator[bytes]:
         """UTF-16, and line ends that polars does not know."""
         self.encoding = self.encoding or _eight_bit(start)
-        reader, size = codecs.getreader(self.encoding)(file), HEAD_BYTES
+        reader, size = io.TextIOWrapper(file, self.encoding), HEAD_BYTES
         try:
-            while text := reader.read(size, size) + reader.readline():
-                for _line in range(_LINES_IN_A_CELL):
-                    text += reader.readline() if text.count('"') % 2 else ""
-                yield (
-                    text.removeprefix("\ufeff")
-                    .replace("\r\r\n", "\n")
-                    .replace("\r\n", "\n")
-                    .replace("\r", "\n")
-                    .encode()
-                )
+            while text := reader.read(size) + reader.readline():
+                yield _closed(text.removeprefix("\ufeff").encode(), lambda: reader.readline().encode())
                 size = _BLOCK_BYTES
         except UnicodeError:
             raise self._undecodable() from None
@@ -81,13 +74,19 @@ def _lines(file: BinaryIO) -> Iterator[bytes]:
         file.seek(start)
         if not (block := file.read(length)):
             return
-        if b'"' in block and block.count(b'"') % 2:
-            for _line in range(_LINES_IN_A_CELL):
-                block += (line := file.readline())
-                if line.count(b'"') % 2:
-                    break
+        block = _closed(block, file.readline)
         yield block
         size, start, least = _BLOCK_BYTES, start + len(block), 1
+
+
+def _closed(block: bytes, readline: Callable[[], bytes]) -> bytes:
+    """`block`, with the lines that finish a quoted cell."""
+    if b'"' in block and block.count(b'"') % 2:
+        for _line in range(_LINES_IN_A_CELL):
+            block += (line := readline())
+            if line.count(b'"') % 2:
+                break
+    return block
 
 
 def _known(encoding: str) -> str:
@@ -120,7 +119,7 @@ def _detected(sample: bytes, choices: list[str]) -> str:
 
 
 def separator_of(lines: list[str]) -> str:
-    """ " " stands for runs of white space, and also for a table of one column."""
+    """A space stands for runs of white space, and also for a table of one column."""
     body = lines[len(lines) // 2 :][-_HEAD_LINES:]
     bare = re.sub(r'"[^"]*"', "", "\n".join(lines)).split("\n")
     bare = bare[len(bare) // 2 :][-_HEAD_LINES:]

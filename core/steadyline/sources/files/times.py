@@ -10,10 +10,10 @@ import polars as pl
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, msg
 from steadyline.sources.files.options import Question, ReadOptions
+from steadyline.sources.files.zones import OFFSET, in_zone, plant_time, zone_note
 
 CLOCK = r"^\d{1,2}(:\d\d(:\d\d([.,:]\d+)?)?|\.\d\d\.\d\d)( ?[AaPp][Mm])?$"
 _SPELLINGS = 12  # in one column
-_OFFSET = r"(:\d\d(?:\.\d+)?) ?(Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?)$"
 _DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{8}(?=[T ]\d\d?:?\d\d)"
     r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ](?:\d{4}|\d\d)|[A-Za-z]{3,9} \d\d?,? \d{4}"
@@ -59,31 +59,13 @@ def parse(text: pl.Series, options: ReadOptions, days: pl.Series | None = None) 
         if values.null_count() == text.null_count():
             return Times(values)
     text = _respelled(text)
-    offsets = text.str.extract(_OFFSET, 2)
+    offsets = text.str.extract(OFFSET, 2)
     zoned = offsets.null_count() < len(text)
-    times = _ordered(text.str.replace(_OFFSET, "${1}") if zoned else text, options.day_first, days)
+    times = _ordered(text.str.replace(OFFSET, "${1}") if zoned else text, options.day_first, days)
     if not zoned:
         return times
-    values, note = _plant_time(times.values, offsets, options.zone)
+    values, note = plant_time(times.values, offsets, options.zone)
     return Times(values, (*times.notes, note), times.day_first)
-
-
-def in_zone(values: pl.Series, zone: str) -> pl.Series:
-    """Zoned or UTC times as the clocks of `zone` showed them."""
-    try:
-        return values.dt.convert_time_zone(zone).dt.replace_time_zone(None)
-    except pl.exceptions.ComputeError:
-        raise SteadylineError(
-            msg("There is no time zone “{zone}”.", zone=zone), msg("Give a name such as Asia/Shanghai.")
-        ) from None
-
-
-def zone_note(written: str, zone: str | None) -> Message:
-    if zone:
-        return msg("Times were changed from {written} to {zone}.", written=written, zone=zone)
-    if written == "UTC":
-        return msg("Times are in UTC. Give the plant's time zone in the reading options (--zone) to see plant time.")
-    return msg("Times are kept as the plant's clocks showed them ({written}).", written=written)
 
 
 def _by_format(text: pl.Series, options: ReadOptions) -> Times:
@@ -246,26 +228,3 @@ def _which_order(text: pl.Series, by_day: pl.Series, by_month: pl.Series) -> Ste
         (False, msg("Month first: {date}", date=_spelled(month))),
     ]
     return Question(cause, remedy, "day_first", answers)
-
-
-def _plant_time(written: pl.Series, offsets: pl.Series, zone: str | None) -> tuple[pl.Series, Message]:
-    """Clock time as written, which follows summer time. Rows from other zones move to the commonest offset."""
-    minutes = offsets.replace_strict({text: _minutes(text) for text in offsets.drop_nulls().unique()}, default=None)
-    usual = minutes.drop_nulls().mode().max()
-    minutes = minutes.fill_null(usual)
-    utc = written - (minutes * 60_000_000).cast(pl.Duration("us"))
-    seen = minutes.unique().sort().to_list()
-    summer_time = len(seen) == 2 and seen[1] - seen[0] == 60
-    labels = [
-        f"UTC{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" if m else "UTC"
-        for m in (seen if summer_time else [usual])
-    ]
-    note = zone_note(" / ".join(labels), zone)
-    if zone:
-        return in_zone(utc, zone), note
-    return (written if summer_time else utc + timedelta(minutes=cast(int, usual))), note
-
-
-def _minutes(offset: str) -> int:
-    digits = re.sub(r"\D", "", offset).ljust(4, "0")
-    return (-1 if "-" in offset else 1) * (60 * int(digits[:2]) + int(digits[2:]))
