@@ -17,8 +17,10 @@ from steadyline.network.score import Evidence, Family, Scorer
 from steadyline.progress import SILENT, Progress
 
 LEAST_PENALTY = 10.83  # chi-squared at p = 0.001
-_ROUNDS, _COOLING, _DRAWS = 14, 12, 8  # each round reheats, cools over some sweeps, then draws one graph a sweep
-_WORK = 40_000  # scored families after which no further round starts: a limit that is the same on every machine
+_ROUNDS, _COOLING, _DRAWS = 14, 12, 6  # each round reheats, cools over some sweeps, then draws one graph a sweep
+_LENIENCE = 0.45  # of the penalty, while cooling: denser graphs join optima that sparse ones keep apart
+_STUCK = 25  # a round whose best graph costs this much more than the best of all is left out
+_WORK = 60_000  # scored families after which no further round starts: a limit that is the same on every machine
 
 
 def search(evidence: Evidence, rules: Rules, progress: Progress = SILENT) -> tuple[Parents, list[list[int]], float]:
@@ -26,18 +28,20 @@ def search(evidence: Evidence, rules: Rules, progress: Progress = SILENT) -> tup
     random = Random(0)
     pairs = len(evidence.correlation) ** 2
     walk = Walk(Scorer(evidence, max(math.log(evidence.rows * pairs), LEAST_PENALTY), rules), random)
-    walk.cool(20)
-    scorer = Scorer(evidence, fitting_penalty(walk.scorer.t_values(walk.parents), len(walk.order)), rules)
-    walk = Walk(scorer, random, walk.order)
-    rounds = []
-    while len(rounds) < _ROUNDS and scorer.work < _WORK:
-        progress(max(len(rounds) / _ROUNDS, scorer.work / _WORK))
-        walk.cool(12)
+    walk.cool(20, _COOLING)
+    penalty = fitting_penalty(walk.scorer.t_values(walk.parents), len(walk.order))
+    strict, lenient = Scorer(evidence, penalty, rules), Scorer(evidence, _LENIENCE * penalty, rules)
+    rounds: list[list[Draw]] = []
+    while len(rounds) < _ROUNDS and (work := strict.work + lenient.work) < _WORK:
+        progress(max(len(rounds) / _ROUNDS, work / _WORK))
+        walk = Walk(lenient, random, walk.order, walk.parents)
+        walk.cool(8, _COOLING // 2)
+        walk = Walk(strict, random, walk.order, walk.parents)
+        walk.cool(2, 2)
         rounds.append([walk.draw() for _ in range(_DRAWS)])
     costs = [min(draw.cost for draw in draws) for draws in rounds]
-    stuck = min(costs) + math.sqrt(scorer.size)  # chance alone spreads the rounds by about this much
-    kept = [draw for draws, cost in zip(rounds, costs, strict=True) if cost < stuck for draw in draws]
-    return consensus([pattern(draw.parents, rules) for draw in kept]), [draw.order for draw in kept], scorer.penalty
+    kept = [draw for draws, cost in zip(rounds, costs, strict=True) if cost < min(costs) + _STUCK for draw in draws]
+    return consensus([pattern(draw.parents, rules) for draw in kept]), [draw.order for draw in kept], penalty
 
 
 def fitting_penalty(t_values: Floats, nodes: int) -> float:
@@ -73,10 +77,10 @@ class Draw(NamedTuple):
 class Walk:
     """One order, with the parents that it gives each node."""
 
-    def __init__(self, scorer: Scorer, random: Random, order: Sequence[int] = ()) -> None:
+    def __init__(self, scorer: Scorer, random: Random, order: Sequence[int] = (), parents: Parents = ()) -> None:
         self.scorer, self.random = scorer, random
         self.order = list(order) or topological(scorer.rules.earlier)
-        self.families = [scorer.family(node, required) for node, required in enumerate(scorer.rules.required)]
+        self.families = [scorer.family(node, mask) for node, mask in enumerate(parents or scorer.rules.required)]
         before = 0
         for node in self.order:
             self.families[node] = scorer.settle(node, self.families[node].parents, before)
@@ -86,13 +90,13 @@ class Walk:
     def parents(self) -> Parents:
         return tuple(family.parents for family in self.families)
 
-    def cool(self, temperature: float) -> None:
-        for each in np.geomspace(temperature, 1, _COOLING).tolist():
-            if self.scorer.work < _WORK:
+    def cool(self, temperature: float, sweeps: int) -> None:
+        for each in np.geomspace(temperature, 1, sweeps).tolist():
+            if self.scorer.work < _WORK / 2:
                 self.sweep(each)
 
     def draw(self) -> Draw:
-        if self.scorer.work < 2 * _WORK:
+        if self.scorer.work < _WORK:
             self.sweep(1)
         return Draw(sum(family.cost for family in self.families), self.parents, list(self.order))
 

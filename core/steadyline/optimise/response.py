@@ -30,6 +30,7 @@ class Response:
     conditions: list[str]  # the tags that stay as they are
     suspects: list[str] = field(default_factory=list)  # tags taken to follow a setting, which may instead lead it
     notes: tuple[Message, ...] = ()
+    causal: bool = False  # a gain of zero means that no path leads there, not that the model missed one
 
     @property
     def now(self) -> Floats:
@@ -117,6 +118,7 @@ def _intervention(
         [names[v] for v in sorted(fixed) if v not in moved],
         [names[u] for u in sorted(open_ends)],
         (msg("No recent value for {names}; the network's estimate is used.", names=unknown),) if unknown else (),
+        causal=True,
     )
     return response, (rows - network.propagate(rows, observed))[:, aimed]
 

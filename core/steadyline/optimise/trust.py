@@ -36,10 +36,11 @@ def check(response: Response, data: Dataset, settings: list[Setting]) -> Checked
     for i, setting in enumerate(settings):
         stated = np.array([setting.signs.get(name, 0) for name in response.targets])
         doubtful = np.zeros(len(stated), dtype=bool)
-        if leader := _leader(history, setting.name, covariates):
+        acts = (claimed[i] != 0) | (not response.causal)
+        if acts.any() and (leader := _leader(history, setting.name, covariates)):
             others = [name for name in (*response.settings, *covariates) if name != setting.name]
             found, error, left = _adjusted(history, setting.name, others, response)
-            clear, straight = np.abs(found) > _CLEAR * error, left < 1.15 * response.noise
+            clear, straight = acts & (np.abs(found) > _CLEAR * error), left < 1.15 * response.noise
             gains[i] = np.where(clear & straight & (np.abs(found - claimed[i]) > 0.15 * np.abs(found)), found, gains[i])
             doubtful = np.where(clear, found * gains[i] < 0, (2 * error > np.abs(gains[i])) & (gains[i] != 0))
             doubtful &= stated * gains[i] <= 0
@@ -47,8 +48,9 @@ def check(response: Response, data: Dataset, settings: list[Setting]) -> Checked
         if (stated * gains[i] < 0).any():
             warnings.append(
                 msg(
-                    "The data shows “{name}” acting against the direction that you stated. That is the mark of feedback "
-                    "on something unrecorded, so the size of its effect is unknown and it is not moved. Run the trial.",
+                    "The data shows “{name}” acting against the direction that you stated. That is the mark of "
+                    "feedback on something unrecorded, so the size of its effect is unknown and it is not moved. "
+                    "Run the trial.",
                     name=setting.name,
                 )
             )
@@ -73,8 +75,8 @@ def local_gains(response: Response) -> Floats:
 def _following(name: str, leader: str, doubtful: bool, corrected: bool) -> Message:
     if doubtful:
         return msg(
-            "“{name}” has followed “{leader}” so closely that the data cannot show its own effect, so it is not moved. "
-            "Run the trial, or state its direction.",
+            "“{name}” has followed “{leader}” so closely that the data cannot show its own effect, so it is not "
+            "moved. Run the trial, or state its direction.",
             name=name,
             leader=leader,
         )

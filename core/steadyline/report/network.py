@@ -51,7 +51,7 @@ def _edges(title: str, edges: pl.DataFrame, ends: dict[str, str]) -> Table:
         pl.col("directed").replace_strict({True: _("known"), False: _("open")}),
         pl.col("share").round(1),
         pl.col("standardised").round(2),
-        (100 * pl.col("strength")).round(),
+        (pl.col("strength") * 100).round(),
     )
     labels = {
         "coefficient": _("Effect of one unit"),

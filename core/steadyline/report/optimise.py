@@ -48,7 +48,7 @@ def _advice(result: Result) -> list[Block]:
     if results["chance"].is_not_null().any():
         expected |= {"chance_now": _("Chance within limits now (%)"), "chance": _("After (%)")}
     shown = results.with_columns(
-        (100 * pl.col("chance_now", "chance")).round(1), pl.col("now", "predicted", "low", "high").round_sig_figs(5)
+        (pl.col("chance_now", "chance") * 100).round(1), pl.col("now", "predicted", "low", "high").round_sig_figs(5)
     )
     return [
         *(Text(str(warning), "warning") for warning in result.facts["warnings"]),

@@ -99,7 +99,8 @@ def _knowledge(data: Dataset, settings: Settings) -> Knowledge:
 def _test_facts(data: Dataset, seen: Observations, changes: list[int], train: int, test: int) -> Message:
     if changes:
         return msg(
-            "Trained on the {train:,} rows before the change of standard at {time}, and tested on the {test:,} after it.",
+            "Trained on the {train:,} rows before the change of standard at {time}, "
+            "and tested on the {test:,} after it.",
             train=train,
             test=test,
             time=standards.when(data, int(seen.source[changes[0]])),
@@ -153,8 +154,8 @@ def _verdict(edges: pl.DataFrame, tags: int, deviations: pl.DataFrame | None) ->
     off = deviations.select(pl.col("network", "setpoint", "recent").mean()).row(0, named=True)
     good = off["network"] < 0.97 * min(off["setpoint"], off["recent"])
     tested = msg(
-        "On unseen rows the key parameters are predicted to {network:.2f} %, against {setpoint:.2f} % for the set-point "
-        "and {recent:.2f} % for the recent mean.",
+        "On unseen rows the key parameters are predicted to {network:.2f} %, against {setpoint:.2f} % for the "
+        "set-point and {recent:.2f} % for the recent mean.",
         **off,
     )
     if not good:
