@@ -24,7 +24,7 @@ def finished(project, app):
 def test_tune_a_model_and_make_a_model_of_the_best_trial(curved):
     project, app = models_page(curved, "tune", tuning={"model": "polynomial", "method": "sweep", "budget": 300})
     tuned = finished(project, click(app, "Start tuning"))
-    assert "Resume tuning" in [button.label for button in app.button]
+    assert not {"Start tuning", "Resume tuning"} & {button.label for button in app.button}
     trained = finished(project, click(app, "Make a model of the best trial"))
     assert app.session_state["models.mode"] == "compare"
     assert trained.settings["settings"]["polynomial"] == tuned.facts["best"]

@@ -23,6 +23,7 @@ from steadyline.models.training import array, dropped, run, seeded, tensor, trai
 from steadyline.runtime.views import Window
 
 _WATCHED_ROWS = 1024
+_FIRST_SHRINKAGE = 0.03
 _SOLVED_ROWS, _SOLVED_CELLS = 12_000, 15_000_000
 
 
@@ -50,9 +51,15 @@ class _Network(nn.Module):
     def solve(self, sample: tuple[Array, ...], watched: tuple[Array, ...], shrinkage: float | None) -> float:
         """Fix the linear path, and return its shrinkage: the given one, or the best on the `watched` windows."""
         x, watch_x = (run(self.flat)(each[0]).astype(np.float64) for each in (sample, watched))
-        centre, ridge = x.mean(0), Ridge(x - x.mean(0), sample[1][:, 0].astype(np.float64))
-        shrinkage = shrinkage or ridge.best(watch_x - centre, watched[1][:, 0])
-        weights = ridge.weights(shrinkage)
+        centre, y = x.mean(0), sample[1][:, 0].astype(np.float64)
+        x -= centre
+        # Shrinking every signal alike would mute the few that matter, so a first fit weighs them.
+        first = Ridge(x, y).weights(_FIRST_SHRINKAGE).reshape(len(self.lags) + 1, len(self.move_factor), -1)
+        size = np.sqrt((first**2).sum((0, 2))) + 1e-12
+        emphasis = np.tile(size / size.max(), len(first))
+        ridge = Ridge(x * emphasis, y)
+        shrinkage = shrinkage or ridge.best((watch_x - centre) * emphasis, watched[1][:, 0])
+        weights = ridge.weights(shrinkage) * emphasis[:, None]
         self.slopes, self.intercept = tensor(weights), tensor(-centre @ weights)
         return shrinkage
 

@@ -38,7 +38,10 @@ def _errors(result: Result, titles: dict[str, str], target: str) -> list[Block]:
     scores = result.tables["scores"].filter(pl.col("target") == target)
     scores = scores.with_columns(method=pl.col("model").replace(titles))
     summary = scores.group_by("method", maintain_order=True).agg(
-        pl.col("mse", "rmse", "mape", "seconds").mean(), mse_sd=pl.col("mse").std(), mape_sd=pl.col("mape").std()
+        pl.col("mse", "rmse", "mape").mean(),
+        pl.col("seconds").median(),
+        mse_sd=pl.col("mse").std(),
+        mape_sd=pl.col("mape").std(),
     )
     labels = {"method": _("Method"), "mse": "MSE", "mse_sd": _("SD of MSE"), "mape": "MAPE (%)"}
     labels |= {"mape_sd": _("SD of MAPE"), "rmse": "RMSE", "seconds": _("Seconds")}

@@ -32,6 +32,7 @@ class Model:
         self.horizon = self.steps[-1]
         self.margins = np.array(manifest["margins"], dtype=float)  # half the range's width, for each output
         self.views = [restored(entry) for entry in manifest["views"]]
+        self._widest = max(self.views, key=lambda view: np.prod(view.shape))
         names = signal_names(self.inputs)
         self._anchors = [names.index(name) for name in self.targets] * len(self.steps) if self.horizon else []
         options = onnxruntime.SessionOptions()
@@ -114,10 +115,9 @@ class Model:
     def evaluate(self, signals: Signals, rows: Rows | None = None) -> Floats:
         """Rows by outputs. `Signals.settled(x)` gives the response to conditions that are held."""
         rows = np.arange(len(signals.x)) if rows is None else rows
-        widest = max(self.views, key=lambda view: np.prod(view.shape))
         values = [np.empty((0, len(self.margins)))]
-        for piece in pieces(widest, rows):
+        for piece in pieces(self._widest, rows):
             seen = {f"x{i}": np.ascontiguousarray(view.build(signals, piece)) for i, view in enumerate(self.views)}
             values.append(self._session.run(None, seen)[0])
         change: Floats = np.concatenate(values)
-        return change + signals.x[np.ix_(rows, self._anchors)] if self._anchors else change
+        return change + signals.x[rows[:, None], self._anchors] if self._anchors else change

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from steadyline.evaluation.task import Task
 from steadyline.models.contract import Family
 from steadyline.models.settings import Setting
+from steadyline.models.tabular import MEMORY
 from steadyline.tuning.study import Study
 from steadyline.tuning.trials import Order
 
@@ -15,8 +17,11 @@ _ROUND = 8  # trials proposed at once; fixed, so that the search is the same on 
 _TIE = 0.998  # a sweep leaves a setting alone unless the error falls to this share
 
 
-def tunable(family: Family) -> list[Setting]:
-    return [setting for setting in family.settings if setting.sweep or setting.options]
+def tunable(family: Family, task: Task) -> list[Setting]:
+    """The settings that declare values to try. Rows with no order have no past to read."""
+    return [
+        each for each in family.settings if (each.sweep or each.options) and not (task.unordered and each is MEMORY)
+    ]
 
 
 def sweep(study: Study, settings: Sequence[Setting]) -> tuple[bool, dict[str, list[Order]]]:

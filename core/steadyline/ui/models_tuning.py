@@ -9,7 +9,8 @@ from steadyline.evaluation.task import Task
 from steadyline.evaluation.trial import suits
 from steadyline.messages import _, duration
 from steadyline.models.registry import families
-from steadyline.project import Project, Run
+from steadyline.project import Project
+from steadyline.result import Result
 from steadyline.tuning.searches import tunable
 from steadyline.tuning.study import recorded
 from steadyline.ui import results, work
@@ -22,27 +23,45 @@ _BUDGETS = [30, 60, 120, 300, 900, 3600]
 
 
 def tuning_panel(project: Project, data: Dataset, task: Task) -> None:
-    settings = _form(project, task)
-    record = settings.record(data)
-    kept, busy = recorded(record), work.busy(project, "tune")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        label = _("Resume tuning") if kept else _("Start tuning")
-        if st.button(label, type="primary", icon=":material/play_arrow:", disabled=busy):
-            _launch(project, settings, data)
-        if record and kept and not busy:
-            if st.button(_("Show the trials so far")):
-                _launch(project, replace(settings, budget=0, scheduler=""), data)
-            if st.button(_("Start afresh")):
-                record.unlink(missing_ok=True)
-                _launch(project, settings, data)
-        st.caption(_("You can cancel at any time: finished trials are kept."))
-    if run := work.follow(project, "tune"):
-        _adopt(project, data, run)
+    settings, buttons = _form(project, task), st.container(horizontal=True, vertical_alignment="center")
+    run = work.follow(project, "tune")
+    with buttons:
+        if work.busy(project, "tune"):
+            st.caption(_("You can cancel at any time: finished trials are kept."))
+        else:
+            _actions(project, data, settings, run.load() if run else None)
+    if run:
         results.show_run(run)
 
 
+def _actions(project: Project, data: Dataset, settings: Settings, shown: Result | None) -> None:
+    """The next step is the primary button: start or resume, or adopt a result that is up to date."""
+    record = settings.record(data)
+    kept = len(recorded(record))
+    current = bool(record and shown and shown.facts["record"] == [record.name, kept, list(settings.vary)])
+    if not (shown and current and shown.facts["finished"]):
+        label = _("Resume tuning") if kept else _("Start tuning")
+        if st.button(label, type="secondary" if current else "primary", icon=":material/play_arrow:"):
+            _launch(project, settings, data)
+    if shown and st.button(
+        _("Make a model of the best trial"),
+        type="primary" if current else "secondary",
+        icon=":material/check:",
+        help=_("Trains it, scores it on the test rows, and gives you the model file."),
+    ):
+        st.session_state["models.next_mode"] = "compare"
+        _launch(project, best_model(shown), data)
+    if kept and not current and st.button(_("Show the trials so far")):
+        _launch(project, replace(settings, budget=0, scheduler=""), data)
+    if record and kept and st.button(_("Start afresh")):
+        record.unlink(missing_ok=True)
+        _launch(project, settings, data)
+
+
 def _form(project: Project, task: Task) -> Settings:
-    offered = {n: each for n, each in families().items() if tunable(each) and suits(each, task.horizon, task.unordered)}
+    offered = {
+        n: each for n, each in families().items() if tunable(each, task) and suits(each, task.horizon, task.unordered)
+    }
     titles, stored = {name: str(each.title) for name, each in offered.items()}, project.get("tuning") or {}
     methods = {"search": _("Smart search"), "sweep": _("One setting at a time")}
     times = {seconds: str(duration(seconds)) for seconds in _BUDGETS}
@@ -56,13 +75,14 @@ def _form(project: Project, task: Task) -> Settings:
         format_func=methods.__getitem__,
         required=True,
         key="tune.method",
+        width="stretch",
         help=_("The search (Optuna) finds good settings sooner. One at a time shows what each setting does."),
     )
     usual = _BUDGETS.index(stored.get("budget", _BUDGETS[0]))
     budget = third.selectbox(_("Time allowed"), _BUDGETS, usual, times.__getitem__, key="tune.budget")
     remember(project, {"tuning": {"model": model, "method": method, "budget": budget}})
     with st.expander(_("Expert settings")):
-        labels = {each.name: str(each.label) for each in tunable(offered[model])}
+        labels = {each.name: str(each.label) for each in tunable(offered[model], task)}
         vary = st.multiselect(
             _("Settings to tune"), list(labels), None, labels.__getitem__, f"tune.vary.{model}", placeholder=_("All")
         )
@@ -74,10 +94,3 @@ def _form(project: Project, task: Task) -> Settings:
 def _launch(project: Project, settings: Settings | compare.Settings, data: Dataset) -> None:
     work.launch(project, settings, data)
     st.rerun()
-
-
-def _adopt(project: Project, data: Dataset, run: Run) -> None:
-    about = _("Trains it, scores it on the test rows, and gives you the model file.")
-    if st.button(_("Make a model of the best trial"), icon=":material/check:", help=about):
-        st.session_state["models.next_mode"] = "compare"
-        _launch(project, best_model(run.load()), data)

@@ -84,6 +84,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
         "measure": _measure(posed),
         "sweeps": {name: sorted(points) for name, points in sweeps.items() if points},
         "finished": finished,
+        "record": [study.path and study.path.name, len(study.outcomes), list(settings.vary)],
     }
     title = msg("{targets}: tuning {model}", targets=settings.task.targets, model=chosen.title)
     notes = [*posed.notes, *_notes(study, finished)]
@@ -97,7 +98,7 @@ def best_model(result: Result) -> compare.Settings:
 
 
 def _varied(settings: Settings) -> list[Setting]:
-    offered = {each.name: each for each in searches.tunable(family(settings.model))}
+    offered = {each.name: each for each in searches.tunable(family(settings.model), settings.task)}
     if not offered:
         raise SteadylineError(
             msg("“{model}” has no settings to tune.", model=family(settings.model).title), msg("Choose another model.")
