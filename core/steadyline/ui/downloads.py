@@ -66,6 +66,8 @@ def _label(name: str) -> str:
         "model.zip": _("Download model"),
         "leaderboard.csv": _("Leaderboard (CSV)"),
         "edges.csv": _("Links (CSV)"),
+        "setpoints.csv": _("Set-point sheet (CSV)"),
+        "network.pgmpy.json": _("Network for pgmpy"),
         "reference.csv": _("Reference curve (CSV)"),
         "batches.csv": _("Batches (CSV)"),
         "batch_quality.csv": _("Batches (CSV)"),
