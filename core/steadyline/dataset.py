@@ -181,6 +181,12 @@ class Dataset:
             starts |= self.table.get_column(BREAK).fill_null(False).to_numpy()
         return np.maximum.accumulate(np.where(starts, np.arange(len(self)), 0))
 
+    def batch_numbers(self) -> Rows:
+        """Each row's batch, numbered from 0 by first appearance."""
+        assert self.batch is not None
+        rows = self[self.batch].to_frame("batch").with_row_index()
+        return rows.select(pl.col("index").min().over("batch").rank("dense").cast(pl.Int64) - 1).to_series().to_numpy()
+
     @cached_property
     def one_row_a_batch(self) -> bool:
         return self.batch is not None and self[self.batch].n_unique() == len(self)

@@ -117,7 +117,7 @@ def test_bad_input_names_its_cause(frame, options, said):
 
 
 def test_the_command_line_scores_rows_in_the_order_of_their_file(cli, tmp_path):
-    x = wander(np.random.default_rng(0), 300, 5)
+    x = wander(np.random.default_rng(0), 300, 0.8)
     frame = pl.DataFrame({"t": clock(np.arange(300), 10), "x": x, "y": np.append(x[0], x[:-1])})
     frame.write_csv(tmp_path / "train.csv")
     frame.drop("y").reverse().write_csv(tmp_path / "newest-first.csv")

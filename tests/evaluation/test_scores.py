@@ -18,7 +18,7 @@ def test_a_conformal_margin_covers_its_level_even_from_few_residuals():
 
 def test_equally_good_autocorrelated_errors_are_seldom_called_a_gain():
     random = np.random.default_rng(0)
-    gains = [gain(wander(random, 600, 20), wander(random, 600, 20)) for _ in range(200)]
+    gains = [gain(wander(random, 600, 0.95), wander(random, 600, 0.95)) for _ in range(200)]
     assert np.mean([each.low > 0 for each in gains]) < 0.07
 
 

@@ -29,3 +29,8 @@ def test_batches_stay_whole_and_every_row_is_used_once(sizes, unordered, seed):
     assert sum(len(set(batch[part])) for part in parts) == len(sizes)
     order = np.concatenate(parts)
     np.testing.assert_array_equal(np.sort(order) if unordered else order, np.arange(len(batch)))
+
+
+def test_a_counter_orders_rows_inside_each_batch():
+    data = Dataset.from_frame(pl.DataFrame({"batch": list("zzaa"), "clock": [1, 0, 1, 0]})).arranged("clock", "batch")
+    assert data.to_frame().rows() == [("z", 0), ("z", 1), ("a", 0), ("a", 1)]

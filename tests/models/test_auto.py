@@ -22,7 +22,7 @@ def brief(monkeypatch):
 
 def test_it_finds_a_dead_time_says_so_and_replays_exactly():
     random = np.random.default_rng(1)
-    gas, other = wander(random, 900, 6), wander(random, 900, 6)
+    gas, other = wander(random, 900, 0.85), wander(random, 900, 0.85)
     y = 2 * respond(gas, 9) + random.normal(0, 0.1, 900)
     frame = pl.DataFrame({"t": clock(np.arange(900), 10), "gas temperature": gas, "other": other, "y": y})
     first = steadyline.compare(frame, "y", models=["auto", "linear"], budget=1000)
@@ -46,7 +46,7 @@ def test_it_claims_no_skill_on_500_columns_of_noise():
 
 def test_a_ridge_that_allows_for_drift_is_not_misled_by_an_input_that_trends_alike():
     random, trend = np.random.default_rng(0), np.linspace(0, 5, 2000)
-    x = np.column_stack([wander(random, 2000, 3), trend + wander(random, 2000, 3)])
+    x = np.column_stack([wander(random, 2000, 0.7), trend + wander(random, 2000, 0.7)])
     y = (x[:, 0] + trend)[:, None]
     probe = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
     plain, steady = (RidgePath(x, y, drift).predictions(probe, np.array([1e-9]))[0][:, 0] for drift in (0, 0.05))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from steadyline.dataset import Dataset, Rows
 from steadyline.errors import SteadylineError
@@ -19,14 +18,6 @@ class Split:
     validation: Rows
     test: Rows
     groups: Rows | None = None  # every row's batch number, where whole batches were kept together
-
-
-def batch_numbers(data: Dataset) -> Rows | None:
-    """Each row's batch, numbered by first appearance. None where there are no batches of several rows."""
-    if data.batch is None or data.one_row_a_batch:
-        return None
-    first = data.table.select(pl.int_range(pl.len()).min().over(data.col(data.batch))).to_series().to_numpy()
-    return np.unique(first, return_inverse=True)[1]
 
 
 def split_rows(
@@ -46,7 +37,7 @@ def split_rows(
             msg("Only {n} rows have a value for the target.", n=len(rows)),
             msg("At least {n} are needed, and a few hundred are better. Export a longer period.", n=FEWEST_ROWS),
         )
-    groups = batch_numbers(data)
+    groups = None if data.batch is None or data.one_row_a_batch else data.batch_numbers()
     if groups is not None and len(np.unique(groups[rows])) < 3:
         groups = None
     unit = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
