@@ -1,5 +1,7 @@
 """Explore: trends, batches, distributions, relations, delays and the data's health."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from steadyline.messages import _
@@ -13,7 +15,7 @@ if not data.tags:
     page.lacks(_("The data has no numeric columns."), "data", _("Check how it was read"))
 busy = prepare_change.follow(project)
 
-views = {
+views: dict[str, Callable[[], None]] = {
     _("Trends"): lambda: show_trends(project, data, busy),
     _("Batches"): lambda: explore_views.show_batches(project, data),
     _("Histogram"): lambda: explore_views.show_histogram(project, data),

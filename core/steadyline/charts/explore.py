@@ -39,7 +39,7 @@ def _tips(label: str, dated: bool) -> list[alt.Tooltip]:
     return [time_tooltip("x", _("Time") if dated else _("Row"), dated), alt.Tooltip("y:Q", title=label, format=".6~g")]
 
 
-def trends(traces: Mapping[str, pl.DataFrame], dated: bool) -> alt.VConcatChart:
+def trends(traces: Mapping[str, pl.DataFrame], dated: bool, height: int) -> alt.VConcatChart:
     """One strip a tag, by label, on a shared time axis. Dragging across any of them makes the selection `BRUSH`."""
     brush = alt.selection_interval(BRUSH, encodings=["x"])
     strips = []
@@ -48,17 +48,18 @@ def trends(traces: Mapping[str, pl.DataFrame], dated: bool) -> alt.VConcatChart:
         title = alt.Title(label, anchor="start", fontSize=12, offset=2, color=INK, frame="group")
         colour = PALETTE[i % len(PALETTE)]
         dots = alt.OverlayMarkDef(size=18, color=colour) if frame.height < _FEW_POINTS else False
-        line = alt.Chart(frame, title=title, height=max(80, 280 // len(traces))).mark_line(
+        line = alt.Chart(frame, title=title, height=max(80, height // len(traces))).mark_line(
             strokeWidth=1.2, strokeCap="round", color=colour, point=dots
         )
         y = alt.Y("y:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(minExtent=48, tickCount=4))
         strips.append(line.encode(x, y, detail="part:N", tooltip=_tips(label, dated)).add_params(brush))
-    return alt.vconcat(*strips, spacing=6).resolve_scale(x="shared")
+    chart: alt.VConcatChart = alt.vconcat(*strips, spacing=6).resolve_scale(x="shared")
+    return chart
 
 
 def before_after(frame: pl.DataFrame, label: str, dated: bool) -> alt.LayerChart:
     """`frame` has a trace for each `series`: "before", then "after" or one for each phase."""
-    names = {"before": _("Before"), "after": _("After")} | value_names()
+    names = {"before": _("Before the step"), "after": _("After the step")} | value_names()
     palette = {"before": GREY, "after": TEAL, HEAD: ORANGE, STEADY: TEAL, TAIL: PALETTE[2]}
     series = frame.get_column("series").unique(maintain_order=True).to_list()
     colour = colours("series", [names[key] for key in series], [palette[key] for key in series])

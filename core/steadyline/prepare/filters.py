@@ -148,7 +148,7 @@ class Drop(Step):
         return msg("Remove {n} columns", n=len(self.columns))
 
     def apply(self, data: Dataset, scoring: bool) -> Outcome:
-        names = [name for name in self.columns if name in data and name not in (data.time, data.batch)]
+        names = [name for name in self.columns if name in data and name not in (data.time, data.batch, data.counter)]
         table = data.table.drop(data.column(name).id for name in names)
         kept = replace(data, table=table, columns=tuple(c for c in data.columns if c.name not in names))
         return Outcome(kept, 0, msg("These columns were removed: {names}.", names=names))

@@ -15,14 +15,26 @@ SPIKE_WINDOW = 5
 _PACE = 4  # on a ramp the recent median trails by three rows' movement
 
 
-def jumps(values: Floats, starts: Rows) -> Floats:
-    """How much further each reading is from the median of the five rows before than their own pace explains."""
-    before = pl.Series(values, nan_to_null=True).shift()
-    level = before.rolling_median(SPIKE_WINDOW, min_samples=3).to_numpy()
-    pace = before.diff().rolling_median(SPIKE_WINDOW - 1, min_samples=2).abs().fill_null(0).to_numpy()
-    jump: Floats = np.abs(values - level) - _PACE * pace
-    jump[np.arange(len(values)) - starts < SPIKE_WINDOW] = np.nan
-    return jump
+def spikes(values: Floats, starts: Rows, limit: float) -> Mask:
+    """Readings over `limit` further from the median of the five rows before than those rows' own pace explains."""
+    found = np.zeros(len(values), dtype=bool)
+    for back in range(1, SPIKE_WINDOW + 1):  # medians are slow, so they are taken only where a jump is possible
+        found[back:] |= np.abs(values[back:] - values[:-back]) > limit
+    rows = np.flatnonzero(found)
+    rows = rows[rows - starts[rows] >= SPIKE_WINDOW]
+    before = values[rows[:, None] - np.arange(1, SPIKE_WINDOW + 1)]
+    pace = np.nan_to_num(np.abs(_medians(np.diff(before), 2)))
+    found[:] = False
+    found[rows] = np.abs(values[rows] - _medians(before, 3)) - _PACE * pace > limit
+    return found
+
+
+def _medians(table: Floats, fewest: int) -> Floats:
+    """Each row's median; NaN where it has too few readings."""
+    medians, enough = np.full(len(table), np.nan), np.isfinite(table).sum(axis=1) >= fewest
+    if enough.any():
+        medians[enough] = np.nanmedian(table[enough], axis=1)
+    return medians
 
 
 def noise(values: Floats) -> float:
@@ -92,7 +104,7 @@ class Spikes(Flag):
         return replace(super().learn(data), limits=limits)
 
     def bad(self, data: Dataset, name: str, starts: Rows) -> Mask:
-        return jumps(data.numbers(name), starts) > self.limits.get(name, np.inf)
+        return spikes(data.numbers(name), starts, self.limits.get(name, np.inf))
 
 
 @dataclass(frozen=True, kw_only=True)

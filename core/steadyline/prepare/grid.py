@@ -27,7 +27,7 @@ def statistic(column: pl.Expr, how: Statistic) -> pl.Expr:
 
 def intervals(data: Dataset, name: str) -> Rows:
     """The microseconds between one tag's readings."""
-    gaps = np.diff(microseconds(data)[data[name].is_not_null().to_numpy()])
+    gaps: Rows = np.diff(microseconds(data)[data[name].is_not_null().to_numpy()])
     return gaps[gaps > 0]
 
 

@@ -1,11 +1,11 @@
 """What every preparation step is: a frozen dataclass that is stored as a JSON object."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal, NamedTuple, Self, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 import numpy.typing as npt
@@ -94,7 +94,7 @@ class Step:
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """Check every field: steps also arrive in files from elsewhere."""
         values = {name: value for name, value in stored.items() if name != "kind"}
-        kinds = _field_types(cls)
+        kinds = _field_types(cast(Hashable, cls))
         wrong = [name for name, value in values.items() if name not in kinds or not _fits(value, kinds[name])]
         wrong += [f.name for f in fields(cls) if f.default is f.default_factory is MISSING and f.name not in values]
         if wrong:
@@ -110,7 +110,7 @@ def invalid(kind: object, field: object) -> SteadylineError:
 
 
 @cache
-def _field_types(step: type[Step]) -> dict[str, Any]:
+def _field_types(step: Any) -> dict[str, Any]:
     hints = get_type_hints(step)
     return {field.name: hints[field.name] for field in fields(step)}
 

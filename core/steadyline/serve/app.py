@@ -26,12 +26,12 @@ def create_app(model: Model, hosts: Hosts, token: str | None = None) -> FastAPI:
     """There is no Swagger page, since it would load its scripts from the internet."""
     scorer = Scorer(model)
     row, prediction, strict = scorer.row_type(), scorer.prediction_type(), ConfigDict(extra="forbid")
-    earlier = Field([], max_length=MAX_ROWS, fail_fast=True, description="Earlier rows, oldest first.")
+    earlier: Any = Field([], max_length=MAX_ROWS, fail_fast=True, description="Earlier rows, oldest first.")
     one: Any = create_model("One", __config__=strict, row=row, history=(list[row], earlier))  # type: ignore[valid-type]
     rows = Annotated[list[row], Field(min_length=1, max_length=MAX_ROWS, fail_fast=True)]  # type: ignore[valid-type]
     many: Any = create_model("Many", __config__=strict, rows=rows)
     answer = create_model("Answer", prediction=prediction | None, notes=list[str])
-    answers = create_model("Answers", predictions=list[prediction | None], notes=list[str])
+    answers = create_model("Answers", predictions=list[prediction | None], notes=list[str])  # type: ignore[valid-type]
     about = _about(scorer)
     documented = [Security(HTTPBearer(auto_error=False))] if token else []  # `TokenGuard` does the checking
 

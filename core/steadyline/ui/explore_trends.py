@@ -26,11 +26,11 @@ def _whole(data: Dataset) -> Window:
     return float(clock(data).min()), float(clock(data).max())
 
 
-def _brushed(data: Dataset, names: list[str], window: Window | None, key: str) -> Window | None:
+def _brushed(data: Dataset, names: list[str], window: Window | None, key: str, height: int = 280) -> Window | None:
     """Draw the trends, and give the stretch that the user dragged across."""
     points = min(1200, 4800 // len(names))
     traces = {data.column(name).label: trace(data, name, window, points) for name in names}
-    chart = trends(traces, data.time is not None)
+    chart = trends(traces, data.time is not None, height)
     event = st.altair_chart(chart, width="stretch", key=key, on_select="rerun", selection_mode=BRUSH)
     ends = event["selection"].get(BRUSH, {}).get("x")
     return (float(min(ends)), float(max(ends))) if ends and ends[0] != ends[-1] else None
@@ -47,6 +47,10 @@ def _filter(data: Dataset, window: Window, exclude: bool) -> Filter:
     return Period(start=str(start), end=str(end), exclude=exclude)
 
 
+def _zoom_out(zooms: list[Window]) -> None:
+    del zooms[-1:]
+
+
 def show_trends(project: Project, data: Dataset, busy: bool) -> None:
     first = list(dict.fromkeys([main_tag(data) or "", *data.tags]))[:3]
     names = several(project, "trends", _("Tags"), data.tags, first, _MAX_STRIPS)
@@ -57,7 +61,7 @@ def show_trends(project: Project, data: Dataset, busy: bool) -> None:
         if not zooms:
             st.caption(_("Drag across a trend to zoom in. Every spike is kept, however many rows there are."))
         else:
-            st.button(_("Zoom out"), icon=":material/zoom_out:", on_click=zooms.pop)
+            st.button(_("Zoom out"), icon=":material/zoom_out:", on_click=_zoom_out, args=(zooms,))
             st.button(_("Show all"), icon=":material/fit_screen:", on_click=zooms.clear)
             leaving = _filter(data, zooms[-1], exclude=True)
             if st.button(_("Leave this period out"), icon=":material/content_cut:", disabled=busy):
@@ -72,7 +76,7 @@ def show_trends(project: Project, data: Dataset, busy: bool) -> None:
 
 def period_form(data: Dataset) -> Filter:
     name = prepare_fields.tag(_("Drag across the chart of"), data, main_tag(data))
-    window = _brushed(data, [name], None, f"prepare.brush.{data.fingerprint}") or _whole(data)
+    window = _brushed(data, [name], None, f"prepare.brush.{data.fingerprint}", 110) or _whole(data)
     left, right = st.columns(2)
     if data.time is None:
         window = (

@@ -93,4 +93,4 @@ def _places(data: Dataset) -> Floats:
     """Without times, rows stay at their place in the file, so that before and after line up."""
     if data.time or ROW not in data.table.columns or not data.table.get_column(ROW).is_sorted():
         return clock(data)
-    return data.table.get_column(ROW).to_numpy() + 1.0
+    return (data.table.get_column(ROW) + 1.0).to_numpy()
