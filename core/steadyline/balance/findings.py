@@ -15,7 +15,14 @@ def verdict(batches: pl.DataFrame, warnings: int) -> Message:
     losses = batches.filter(reason="loss")
     total = batches["row"].n_unique()
     if losses.is_empty():
-        said = msg("None of the {total} batches lost more than its limit.", total=total)
+        widest = batches.select((pl.col("limit") / pl.col("expected")).max()).item()
+        if widest is None:
+            return msg("There are too few batches of each brand to tell a loss from noise.")
+        said = msg(
+            "None of the {total} batches lost more than its limit. A loss under {share:.1%} could go unnoticed.",
+            total=total,
+            share=widest,
+        )
     else:
         by_stage = losses.group_by("stage", maintain_order=True).agg(pl.col("unexplained").sum())
         said = msg(
