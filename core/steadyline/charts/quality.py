@@ -34,7 +34,7 @@ _MULTIPLES = [0, 0.5, 1, 3, *(10**power for power in range(1, 10))]
 def control_chart(points: pl.DataFrame, name: str, title: str, dated: bool, height: int = 360) -> AnyChart:
     """`points` has `level`, `centre`, `low`, `high` and `alarm`, and `lower` and `upper` to draw the specification."""
     names = [name, _("Control limits"), _("Alarm"), _("Specification")]
-    drawn = [side for side in ("lower", "upper") if side in points.columns and points[side].count()]
+    drawn: list[str] = [side for side in ("lower", "upper") if side in points.columns and points[side].count()]
     colour = colours("key", names if drawn else names[:3], [TEAL, ORANGE, RED, INK])
     points = _placed(points, dated)
     if points["segment"].n_unique() > len(points) / 4:

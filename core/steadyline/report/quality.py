@@ -146,8 +146,8 @@ def _change(result: Result) -> list[Block]:
             blocks.append(Text(_("{measure} improved from {before:.3g} to {after:.3g}.", **told), "good"))
         else:
             blocks.append(Text(_("{measure} worsened from {before:.3g} to {after:.3g}.", **told), "warning"))
-    labels = {"measure": _("Measure"), "before": _("Before"), "after": _("After"), "change": _("Change")}
-    labels |= {"low": _("95 % interval, from"), "high": _("95 % interval, to")}
+    labels = {"measure": _("Measure"), "before": _("Before the date"), "after": _("From the date on")}
+    labels |= {"change": _("Change"), "low": _("95 % interval, from"), "high": _("95 % interval, to")}
     shown = change.with_columns(pl.col("measure").replace(names), pl.col(pl.Float64).round_sig_figs(3))
     title = _("Before and after {date}", date=f"{_change_at(result):%Y-%m-%d %H:%M}")
     note = _(

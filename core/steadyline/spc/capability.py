@@ -55,5 +55,6 @@ def capability(values: Floats, points: Points, limit: Limit, known: Memory) -> C
     z = (values - mean) / overall
     noise = math.sqrt(6 * known.for_variance / n)
     skewed = abs(np.mean(z * z * z)) > max(1, 3 * noise) or np.mean((z * z) ** 2) - 3 > max(3, 6 * noise)
-    shares = (outside, expected) if indices else (None, None)
-    return Capability(n, mean, within, overall, indices, *shares, bool(skewed))
+    if not indices:
+        return Capability(n, mean, within, overall, indices, None, None, bool(skewed))
+    return Capability(n, mean, within, overall, indices, outside, expected, bool(skewed))

@@ -60,7 +60,7 @@ def before_and_after(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
             change, margin = new[measure] - old[measure], _margin(jackknives)
             rows.append((measure, old[measure], new[measure], change, change - margin, change + margin))
     schema = {"measure": pl.String} | dict.fromkeys(("before", "after", "change", "low", "high"), pl.Float64)
-    return pl.DataFrame(rows, schema=schema, orient="row")  # type: ignore[arg-type]
+    return pl.DataFrame(rows, schema=schema, orient="row")
 
 
 def _side(readings: pl.DataFrame) -> tuple[dict[str, float], pl.DataFrame]:

@@ -38,7 +38,7 @@ def memory(values: Floats) -> Memory:
     line = np.linspace(-1, 1, n)
     undrifted = values - values.mean() - line * (line @ values) / (line @ line)
     rest = min(_without_step(values)[1], undrifted, key=lambda left: float(left @ left))
-    if rest[1:] @ rest[:-1] <= max(0.2, 3 / math.sqrt(n)) * (rest @ rest):
+    if rest[1:] @ rest[:-1] <= max(0.1, 3 / math.sqrt(n)) * (rest @ rest):
         return Memory()
     spectrum = np.abs(np.fft.rfft(rest, 1 << (2 * n).bit_length())) ** 2
     covariance = np.fft.irfft(spectrum)[: n // 4]

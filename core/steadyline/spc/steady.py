@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import polars as pl
 
 from steadyline.dataset import Dataset, Floats
 from steadyline.messages import Message, msg
@@ -59,7 +60,7 @@ def _settling(batches: list[Floats]) -> int:
             variances.append(middle.var())
     if not openings:
         return 0
-    offset = np.abs(np.ma.median(np.ma.masked_invalid(openings), axis=0)).filled(np.nan)
+    offset = np.abs(pl.DataFrame(np.array(openings), orient="row", nan_to_null=True).median().to_numpy()[0])
     deviation, known = np.sqrt(np.median(variances)), offset[np.isfinite(offset)]
     if not len(known) or known[0] <= 4 * deviation:
         return 0

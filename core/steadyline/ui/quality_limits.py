@@ -71,7 +71,7 @@ def special_limits(data: Dataset, column: str, brand: str | None, limits: tuple[
 def special_summary(limits: tuple[Limit, ...]) -> str:
     """The table in one line, for when it is folded away."""
     told = [
-        " ".join(filter(None, [limit.brand, limit.since and f"{limit.since:%Y-%m-%d}"]))
+        " ".join(filter(None, [limit.brand, f"{limit.since:%Y-%m-%d}" if limit.since else None]))
         + ": "
         + " … ".join("" if side is None else f"{side:g}" for side in (limit.lower, limit.upper))
         for limit in limits

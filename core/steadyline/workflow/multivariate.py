@@ -41,7 +41,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
     found = watch(data, names, settings.brand, settings.baseline, settings.explained, settings.steady)
     points, later = found.points, found.points.filter(~pl.col("baseline"))
     alarmed = (points if later.is_empty() else later)["alarm"]
-    share = alarmed.sum() / len(alarmed)
+    share = int(alarmed.sum()) / len(alarmed)
     quiet = share <= _CHANCE and not (found.alarms["peak"] > _FAR).any()
     drawn = points[extremes(points["t2"].to_numpy(), points["spe"].to_numpy(), points=1000)]
     return Result(

@@ -57,7 +57,7 @@ def scored(model: "Model", data: Dataset) -> Result:
     predictions = model.score(prepared)
     traces = {name: _trace(model, prepared, predictions, name) for name in model.targets}
     checks = {name: check for name, trace in traces.items() if (check := _check(trace))}
-    outside = predictions[:, -1].sum() / len(prepared)
+    outside = int(predictions[:, -1].sum()) / len(prepared)
     drawn = [t[extremes(t["actual"].to_numpy(), t["predicted"].to_numpy(), points=700)] for t in traces.values()]
     if ROW in prepared.table.columns:
         predictions = predictions[prepared.table[ROW].arg_sort()]

@@ -65,7 +65,7 @@ def _blank() -> Document:
         style.paragraph_format.space_after = Pt(5)
         fonts = style.element.get_or_add_rPr().get_or_add_rFonts()
         fonts.attrib.clear()  # the template's theme fonts would win over these
-        fonts.attrib.update({qn("w:ascii"): "Calibri", qn("w:hAnsi"): "Calibri", qn("w:eastAsia"): "Microsoft YaHei"})
+        fonts.attrib.update({qn("w:ascii"): "Arial", qn("w:hAnsi"): "Arial", qn("w:eastAsia"): "Microsoft YaHei"})
     document.styles["Caption"].font.bold = False
     for part in document.styles[_TABLE_STYLE].element.iter():
         for attribute, colour in ((qn("w:fill"), "0F766E"), (qn("w:color"), "DCE3E7")):
