@@ -1,6 +1,7 @@
 """Network: which tag drives which, stage by stage."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -32,4 +33,4 @@ if run := work.follow(project, "network"):
         actions.page_link(
             session.page_path("optimise"), label=_("Next: find the set-points"), icon=":material/arrow_forward:"
         )
-    results.show_run(run, {_("Network"): lambda: graph_tab(run)})
+    results.show_run(run, {_("Network"): partial(graph_tab, run)})

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from steadyline.messages import _
+from steadyline.messages import _, from_json, to_json
 from steadyline.ui import page, results, session, work
 
 page.heading(_("Optimise"), _("Find the smallest change of the settings that puts the key parameters on target."))
@@ -24,7 +24,7 @@ mode = top.segmented_control(
     _("View"), list(modes), default="advice", required=True, format_func=modes.__getitem__, label_visibility="collapsed"
 )
 model = stored_model(path)
-settings = form(project, data, model, path)
+settings = form(project, data, model, path, folded=mode == "whatif")
 ready = bool(settings.aims and settings.adjust)
 if top.button(
     _("Find the settings"), type="primary", disabled=not ready or mode == "whatif" or work.busy(project, "optimise")
@@ -39,4 +39,7 @@ elif mode == "whatif":
 
     what_if(model, data, settings)
 elif run := work.follow(project, "optimise"):
+    asked = run.load()
+    if asked.settings != from_json(to_json(settings)) or asked.data["fingerprint"] != data.fingerprint:
+        st.info(_("The advice below is for an earlier question. Find the settings again."), icon=":material/info:")
     results.show_run(run)

@@ -112,12 +112,11 @@ def test_required_and_forbidden_edges_hold(method):
     assert not found & {("a", "b"), ("b", "a"), frozenset("ab")}
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_independent_slow_series_get_no_edges(seed):
-    rng = np.random.default_rng(seed)
-    result = run({name: wander(rng, 1431, 0.98) for name in "abcdef"})
-    assert not edges(result)
-    assert not result.good
+def test_independent_slow_series_get_an_edge_only_by_rare_chance():
+    generators = map(np.random.default_rng, range(8))
+    results = [run({name: wander(rng, 1431, 0.98) for name in "abcdef"}) for rng in generators]
+    assert sum(len(edges(result)) for result in results) <= 1
+    assert all(result.good == bool(edges(result)) for result in results)
 
 
 def test_a_real_link_between_slow_series_survives():

@@ -50,7 +50,7 @@ def graph(nodes: pl.DataFrame, edges: pl.DataFrame, picked: str | None = None) -
             y.field("top"),
             x2="right:Q",
             y2="bottom:Q",
-            fill=alt.Fill("kind:N", scale=fill, legend=alt.Legend(title=None, orient="top")),
+            fill=alt.Fill("kind:N", scale=fill, legend=alt.Legend(title=None, orient="top", symbolStrokeWidth=1)),
             stroke=alt.when("datum.picked").then(alt.value(INK)).otherwise(alt.value(GREY)),
         )
         .add_params(pick),
@@ -58,8 +58,7 @@ def graph(nodes: pl.DataFrame, edges: pl.DataFrame, picked: str | None = None) -
             x, y, text="name:N"
         ),
     ]
-    chart: alt.LayerChart = alt.layer(*layers).properties(height=_ROW * rows + 50)
-    return chart
+    return alt.LayerChart(layer=layers, height=_ROW * rows + 50)
 
 
 def _layout(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
@@ -145,7 +144,16 @@ def _arrows(placed: pl.DataFrame, edges: pl.DataFrame, picked: str | None, x: al
             alt.Order("step:Q"),
             alt.StrokeWidth("width:Q", scale=None),
             alt.StrokeDash(
-                "direction:N", scale=dashes, legend=alt.Legend(title=None, orient="top", symbolStrokeColor=INK)
+                "direction:N",
+                scale=dashes,
+                legend=alt.Legend(
+                    title=None,
+                    orient="top",
+                    values=[directions[1]],
+                    symbolStrokeColor=INK,
+                    symbolSize=400,
+                    symbolStrokeWidth=1.5,
+                ),
             ),
             tooltip=[
                 alt.Tooltip("link:N", title=_("Link")),

@@ -85,7 +85,7 @@ class Network:
         spreads = self.moments.spreads
         residuals = np.eye(len(self.names)) - self.standardised
         precision = residuals * (spreads**2 / self.noise) @ residuals.T
-        weights = -np.linalg.solve(precision[np.ix_(targets, targets)], precision[targets]).T
+        weights = -np.asarray(np.linalg.solve(precision[np.ix_(targets, targets)], precision[targets]), float).T
         weights[targets] = 0
         weights *= spreads[targets] / spreads[:, None]
         return weights, self.moments.means[targets] - self.moments.means @ weights

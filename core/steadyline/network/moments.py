@@ -45,5 +45,6 @@ class Moments:
     def regress(self, outputs: list[int], inputs: list[int]) -> tuple[Floats, Floats]:
         """Least squares on standardised columns: the weights, and the covariance of what is left of `outputs`."""
         shared = self.correlation[np.ix_(inputs, outputs)]
-        weights = np.linalg.solve(self.correlation[np.ix_(inputs, inputs)] + 1e-10 * np.eye(len(inputs)), shared)
+        among = self.correlation[np.ix_(inputs, inputs)] + 1e-10 * np.eye(len(inputs))
+        weights = np.asarray(np.linalg.solve(among, shared), float)
         return weights, self.correlation[np.ix_(outputs, outputs)] - shared.T @ weights

@@ -79,7 +79,7 @@ def from_matrix(values: Floats, names: Sequence[str], ordered: bool, preferred: 
     missing, source, worth = np.isnan(values), np.arange(len(values)), 1.0
     if missing.any():
         whole = ~missing.any(1)
-        source = (whole if whole.mean() >= 0.9 else missing.mean(1) <= 0.5).nonzero()[0]
+        source = np.flatnonzero(whole if whole.mean() >= 0.9 else missing.mean(1) <= 0.5)
         if len(source) < len(values):
             notes.append(msg("{n:,} rows with gaps are left out.", n=len(values) - len(source)))
         values, missing = values[source], missing[source]

@@ -20,6 +20,7 @@ LEAST_PENALTY = 10.83  # chi-squared at p = 0.001
 _ROUNDS, _COOLING, _DRAWS = 14, 12, 6  # each round reheats, cools over some sweeps, then draws one graph a sweep
 _LENIENCE = 0.45  # of the penalty, while cooling: denser graphs join optima that sparse ones keep apart
 _STUCK = 25  # a round whose best graph costs this much more than the best of all is left out
+_MAJORITY = 0.6  # of the graphs that link a pair
 _WORK = 60_000  # scored families after which no further round starts: a limit that is the same on every machine
 
 
@@ -56,7 +57,7 @@ def fitting_penalty(t_values: Floats, nodes: int) -> float:
 
 
 def consensus(patterns: Sequence[Parents]) -> Parents:
-    """For each pair, the commonest of no edge, an open edge and either arrow. It has the fewest expected errors."""
+    """For each pair, the likelier of no edge and its commonest mark; an arrow without a clear majority stays open."""
     size = len(patterns[0])
     marks = np.zeros((len(patterns), size, size), dtype=bool)
     for marked, each in zip(marks, patterns, strict=True):

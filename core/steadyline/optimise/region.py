@@ -45,7 +45,7 @@ class Region:
         today = np.array([response.today[past.names[i]] for i in others])
         expected = (today - past.means[others]) / past.spreads[others] @ weights
         centre = expected - (now - past.means[moved]) / spreads
-        precision = np.linalg.inv(left + 1e-4 * np.eye(len(moved)))
+        precision = np.asarray(np.linalg.inv(left + 1e-4 * np.eye(len(moved))), float)
         low, high = (low - now) / spreads, (high - now) / spreads
         start, radius = np.clip(0, low, high) - centre, float(chdtri(len(moved), _RARE))
         distance = float(start @ precision @ start)
@@ -54,7 +54,7 @@ class Region:
     @property
     def start(self) -> Floats:
         """No move, unless today's value breaks a bound."""
-        return np.clip(0.0, self.low, self.high)
+        return np.zeros_like(self.low).clip(self.low, self.high)
 
     def slack(self, moves: Floats) -> Floats:
         """1 at the ellipsoid's centre, 0 on its surface and negative outside."""

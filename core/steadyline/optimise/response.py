@@ -42,7 +42,7 @@ class Response:
 
 
 def network_of(model: Model) -> Network | None:
-    stored = model.manifest["chosen"].get("network")
+    stored = model.manifest["chosen"].get("network") if model.manifest["family"] == "network" else None
     return None if stored is None else Network.from_dict(stored)
 
 
@@ -89,7 +89,7 @@ def _intervention(
     moved, aimed = past.places(settings), past.places(targets)
     cut = {i for i, name in enumerate(names) if roles.get(name) == "adjustable"}
     effects = network.effects(cut)
-    following = {int(v) for v in effects[[*moved, *aimed]].any(0).nonzero()[0]} - cut
+    following = set(np.flatnonzero(effects[[*moved, *aimed]].any(0)).tolist()) - cut
     fixed = set(range(len(names))) - following
     needed = [names[v] for v in sorted(fixed) if v in moved or effects[v, aimed].any()]
     rows = np.column_stack([data.numbers(name) if name in data else np.full(len(data), np.nan) for name in names])
@@ -193,7 +193,7 @@ def _settling(held: Callable[[Floats], Floats], state: Floats, own: list[int], s
             msg("This forecast follows its own last value, so it cannot say where the process would settle."),
             msg("Train a soft sensor instead: a model that estimates the present value from the inputs alone."),
         )
-    return np.linalg.inv(np.eye(len(own)) - kept)
+    return np.asarray(np.linalg.inv(np.eye(len(own)) - kept), float)
 
 
 def _corrected(response: Response, errors: Floats) -> Response:

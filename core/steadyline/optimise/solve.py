@@ -78,7 +78,7 @@ def _linear(goal: Goal, region: Region, start: Floats, base: Floats, slopes: Flo
     }
     bounds = list(zip(region.low, region.high, strict=True))
     found = minimize(cost, start, jac=True, bounds=bounds, constraints=inside, method="SLSQP", tol=1e-11)
-    return np.clip(np.nan_to_num(found.x), region.low, region.high)
+    return np.asarray(np.nan_to_num(found.x)).clip(region.low, region.high)
 
 
 def _explore(goal: Goal, region: Region, move: Floats) -> Floats:

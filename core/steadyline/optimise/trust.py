@@ -60,7 +60,8 @@ def check(response: Response, data: Dataset, settings: list[Setting]) -> Checked
     now = response.now
 
     def predict(x: Floats) -> Floats:
-        return response.predict(np.where(replaced, now, x)) + (x - now)[:, replaced] @ gains[replaced]
+        linear: Floats = (x - now)[:, replaced] @ gains[replaced]
+        return response.predict(np.where(replaced, now, x)) + linear
 
     return Checked(replace(response, predict=predict), gains, held, warnings)
 
@@ -88,7 +89,8 @@ def _following(name: str, leader: str, doubtful: bool, corrected: bool) -> Messa
             leader=leader,
         )
     return msg(
-        "“{name}” has followed “{leader}”, as under feedback. That is allowed for, but confirm its gain with the trial.",
+        "“{name}” has followed “{leader}”, as under feedback. That is allowed for, but confirm its gain with the "
+        "trial.",
         name=name,
         leader=leader,
     )

@@ -19,7 +19,7 @@ from steadyline.workflow.optimise import Settings
 stored_model = lru_cache(maxsize=2)(load_model)  # a run's files never change
 
 
-def form(project: Project, data: Dataset, model: Model, path: str) -> Settings:
+def form(project: Project, data: Dataset, model: Model, path: str, folded: bool) -> Settings:
     aimable, movable = choices(model)
     saved_aims, saved_limits = project.get("aims", {}), project.get("adjust", {})
     left, right = st.columns(2)
@@ -28,7 +28,8 @@ def form(project: Project, data: Dataset, model: Model, path: str) -> Settings:
     movable = [name for name in movable if name not in targets]
     usual = [name for name in saved_limits or data.with_role("adjustable") if name in movable][:MOST_SETTINGS]
     names = right.multiselect(_("By adjusting"), movable, usual, placeholder=_("Choose what an operator can set"))
-    aims = _aims(targets, saved_aims, data)
+    with st.expander(_("Targets and limits"), expanded=not folded):
+        aims = _aims(targets, saved_aims, data)
     settings, today = [Setting(name) for name in names], {}
     if aims and names:
         with st.expander(_("Bounds, known directions and today's conditions")):
@@ -52,7 +53,7 @@ def _edit(rows: list[dict[str, Any]], labels: dict[str, Any], key: str) -> list[
         field: st.column_config.NumberColumn(label, format="%.6g") if schema[field] == pl.Float64 else label
         for field, label in labels.items()
     }
-    edited = st.data_editor(
+    edited: pl.DataFrame = st.data_editor(
         pl.DataFrame(rows, schema=schema),
         hide_index=True,
         disabled=["name", "last"],

@@ -39,11 +39,13 @@ def _explore(checked: trust.Checked, region: Region, settings: Settings, units: 
     left, right = st.columns([1, 2.4])
     keys = [f"whatif.{settings.model}.{name}.{now}" for name, now in zip(response.settings, response.now, strict=True)]
     with left:
-        with st.container(height=470 if len(keys) > 5 else "content", border=False):
+        with st.container(height=470 if len(keys) > 5 else "content", border=True):
             at = np.array(
                 [
-                    _slider(md(charts.labelled(name, units.get(name, ""))), *values, key)
-                    for name, key, *values in zip(response.settings, keys, response.now, *ranges(response), strict=True)
+                    _slider(md(charts.labelled(name, units.get(name, ""))), now, low, high, key)
+                    for name, key, now, low, high in zip(
+                        response.settings, keys, response.now, *ranges(response), strict=True
+                    )
                 ]
             )
         st.button(_("Back to today's settings"), on_click=_reset, args=(keys, response.now.tolist()))
@@ -54,7 +56,7 @@ def _explore(checked: trust.Checked, region: Region, settings: Settings, units: 
             which = response.targets.index(shown)
         aim, noise = settings.aims[which], float(response.noise[which])
         before, after = response.predict(np.array([response.now, at]))[:, which].tolist()
-        digits = max(1 - math.floor(math.log10(noise)), 0) if noise > 1e-4 else 5
+        digits = max(1 - math.floor(math.log10(RANGE * noise)), 0) if noise > 1e-4 else 5
         figures = {
             _("Predicted now"): f"{before:.{digits}f}",
             _("With these settings"): f"{after:.{digits}f} ± {RANGE * noise:.{digits}f}",

@@ -1,6 +1,7 @@
 """Learn the process network, test it across a change of standard, and hand it over."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -83,15 +84,10 @@ def _knowledge(data: Dataset, settings: Settings) -> Knowledge:
             msg("“{value}” is not valid for “{name}”.", value=str(settings.bootstrap), name="bootstrap"),
             msg("Give a whole number from {low:g} to {high:g}.", low=0, high=MOST_RESAMPLES),
         )
-    for names in (
-        settings.roles,
-        settings.setpoints,
-        *settings.stages.values(),
-        *settings.required,
-        *settings.forbidden,
+    for name in chain(
+        settings.roles, settings.setpoints, *settings.stages.values(), *settings.required, *settings.forbidden
     ):
-        for name in names:
-            data.column(name)
+        data.column(name)
     roles = {name: data.column(name).role for name in data.with_role("target", "adjustable")}
     return Knowledge(settings.stages, roles, settings.required, settings.forbidden)
 
