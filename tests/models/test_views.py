@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from steadyline.dataset import Dataset
 from steadyline.models.tabular import with_history
-from steadyline.runtime.signals import Signals, hold
+from steadyline.runtime.signals import Signals
 from steadyline.runtime.views import Lagged, Term, Window
 
 lengths = st.lists(st.integers(1, 30), min_size=1, max_size=5)
@@ -44,9 +44,3 @@ def test_two_short_batches_a_day_apart_give_four_windows_not_seven():
     start = Dataset.from_frame(pl.DataFrame({"t": times}), time="t").segment_starts()
     has_next = np.flatnonzero(start[1:] == start[:-1])
     assert with_history(start, has_next, Window((0,), 3).history).tolist() == [2, 3, 7, 8]
-
-
-def test_a_gap_is_filled_only_from_the_recent_past_of_its_own_stretch():
-    values = np.array([np.nan, 1, np.nan, np.nan, np.nan, 2, np.nan, 3])
-    held = hold(values, np.array([0, 0, 0, 0, 0, 0, 6, 6]), limit=2)
-    np.testing.assert_array_equal(held, [np.nan, 1, 1, 1, np.nan, 2, np.nan, 3])

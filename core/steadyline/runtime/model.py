@@ -59,7 +59,8 @@ class Model:
         """
         prepared = self.prepare(data)
         scored = self.score(prepared, every_step)
-        return scored[prepared.table[ROW].arg_sort()] if ROW in prepared.table.columns else scored
+        source = prepared.table.get_column(ROW, default=None)
+        return scored if source is None or source.is_sorted() else scored[source.arg_sort()]
 
     def prepare(self, data: Dataset | pl.DataFrame) -> Dataset:
         """Put raw rows in order, and replay the preparation that the training data had."""

@@ -8,6 +8,7 @@ import numpy.typing as npt
 import polars as pl
 
 from steadyline.dataset import Dataset, Floats, Rows
+from steadyline.prepare.fill import held
 
 HOLD_ROWS = 64  # a gap takes the last reading for this long, and the usual value after that
 
@@ -50,26 +51,18 @@ def encode(data: Dataset, inputs: Sequence[Input], start: Rows) -> Signals:
     column = filled = 0
     for each in inputs:
         values = _codes(data[each.name], each.levels) if each.levels else data.numbers(each.name)
-        gaps = np.isnan(values)
-        if gaps.any():
-            filled += int(gaps.sum())
-            values = hold(values, start)
+        if gaps := data[each.name].null_count():
+            filled += gaps
+            values = held(pl.Series(values, nan_to_null=True), start, HOLD_ROWS)[0].to_numpy()
             outside |= np.isnan(values) & (not each.gappy)
         if each.levels:
             x[:, column : column + len(each.levels)] = values[:, None] == np.arange(len(each.levels))
             outside |= values < 0
         else:
-            x[:, column] = np.where(np.isnan(values), each.usual, values) if gaps.any() else values
+            x[:, column] = np.where(np.isnan(values), each.usual, values) if gaps else values
             outside |= (values < each.low) | (values > each.high)
         column += len(each.levels) or 1
     return Signals(x, start, outside, filled)
-
-
-def hold(values: Floats, start: Rows, limit: int = HOLD_ROWS) -> Floats:
-    """Each gap takes the last reading of its stretch, if that is at most `limit` rows old."""
-    rows = np.arange(len(values))
-    last = np.maximum.accumulate(np.where(np.isnan(values), -1, rows))
-    return np.where((last >= start) & (rows - last <= limit), values[last], np.nan)
 
 
 def _codes(series: pl.Series, levels: Sequence[str]) -> Floats:
