@@ -53,7 +53,7 @@ def encode(data: Dataset, inputs: Sequence[Input], start: Rows) -> Signals:
         values = _codes(data[each.name], each.levels) if each.levels else data.numbers(each.name)
         if gaps := data[each.name].null_count():
             filled += gaps
-            values = held(pl.Series(values, nan_to_null=True), start, HOLD_ROWS)[0].to_numpy()
+            values = hold(values, start)
             outside |= np.isnan(values) & (not each.gappy)
         if each.levels:
             x[:, column : column + len(each.levels)] = values[:, None] == np.arange(len(each.levels))
@@ -63,6 +63,11 @@ def encode(data: Dataset, inputs: Sequence[Input], start: Rows) -> Signals:
             outside |= (values < each.low) | (values > each.high)
         column += len(each.levels) or 1
     return Signals(x, start, outside, filled)
+
+
+def hold(values: Floats, start: Rows, limit: int = HOLD_ROWS) -> Floats:
+    """Each gap takes the last reading of its stretch, if that is at most `limit` rows old."""
+    return held(pl.Series(values, nan_to_null=True), start, limit)[0].to_numpy()
 
 
 def _codes(series: pl.Series, levels: Sequence[str]) -> Floats:
