@@ -115,6 +115,8 @@ def _from_long(table: Table, tag: str, value: str) -> None:
         table.notes.append(msg("Rows with no tag that were left out: {n:,}.", n=(~tagged).sum()))
         table.keep(tagged)
     clock.drop_untimed(table)
+    if not len(table):
+        return
     clock.oldest_first(table)
     qualities = sorted(
         (name for name in table.columns if name in QUALITY), key=lambda name: not re.search("(?i)opc|detail", name)
