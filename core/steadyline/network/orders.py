@@ -66,7 +66,8 @@ def consensus(patterns: Sequence[Parents]) -> Parents:
     back = marks.transpose(0, 2, 1)
     none, both, forth = (~marks & ~back).sum(0), (marks & back).sum(0), (marks & ~back).sum(0)
     linked = np.maximum(both, np.maximum(forth, forth.T)) > none
-    return tuple(mask_of(column.nonzero()[0].tolist()) for column in (linked & (np.maximum(both, forth) >= forth.T)).T)
+    arrows = forth > _MAJORITY * (len(patterns) - none)
+    return tuple(mask_of(column.nonzero()[0].tolist()) for column in (linked & ~arrows.T).T)
 
 
 class Draw(NamedTuple):
