@@ -17,7 +17,7 @@ from steadyline.models.contract import LEVEL
 
 FEWEST_BATCHES = 5
 _TIE = 1.005  # validation errors this close are equal, and the simpler model wins
-_WORTHWHILE = 0.02
+_WORTHWHILE, _PROMISING = 0.02, 0.1
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,13 @@ def verdict(posed: Posed, board: pl.DataFrame, winner: Entry, target: str) -> Ve
             **said,
         )
         return Verdict(text, skilled=True)
+    if ours["gain"] > _PROMISING:
+        text = msg(
+            "No skill is proven yet: for “{target}”, “{model}” (error {ours}) beat {baseline} ({theirs}) on the test "
+            "rows, but not steadily enough to rule out chance.",
+            **said,
+        )
+        return Verdict(text, skilled=False)
     text = msg(
         "No skill is shown: for “{target}”, “{model}” (error {ours}) is no better than {baseline} ({theirs}).", **said
     )
