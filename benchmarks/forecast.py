@@ -82,7 +82,7 @@ def _by_size(bench: Bench, rows: int) -> None:
 
 
 def _step_response(bench: Bench) -> None:
-    """Simulated: `y` follows one of eight tags that are each reset every 40 rows, with a dead time of 3 rows and a time constant of 8."""
+    """Simulated: `y` follows one of eight tags, each reset every 40 rows; dead time 3 rows, time constant 8."""
     random = np.random.default_rng(bench.seed)
     tags = np.array([np.roll(random.normal(size=100).repeat(40), 5 * i) for i in range(8)])
     follow = partial(lfilter, [0, 0, 0, 1 / 8], [1, -7 / 8])

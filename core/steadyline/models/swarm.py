@@ -100,7 +100,7 @@ def _scout(search: Search, x: Points, f: Points, scouts: npt.NDArray[np.int64]) 
     """`x` is sorted, best first. Scouts fly to the best sparrow; the best itself moves by its lead over the worst."""
     towards = x[0] + search.normal(len(scouts), search.dimensions) * np.abs(x[scouts] - x[0])
     away = x[0] + (2 * search.uniform(1) - 1) * np.abs(x[0] - x[-1]) / (f[0] - f[-1] - 1e-8)
-    return np.where(f[scouts, None] > f[0], towards, away).astype(np.float32)
+    return np.asarray(np.where(f[scouts, None] > f[0], towards, away), np.float32)
 
 
 def tent_points(search: Search, count: int) -> Points:

@@ -51,7 +51,7 @@ class Filter(ABC):
         return changes
 
     def _last(self, stretch: Floats, count: int) -> Floats:
-        """Forecasts from the last `count` readings. Where the call before ended just ahead of them, its state goes on."""
+        """Forecasts from the last `count` readings. If the previous call ended just before, its state goes on."""
         reach = len(stretch) if self.memory is None else self.memory
         before, (seen, state) = stretch[:-count][-reach:], self._carried[0]
         if np.array_equal(before, seen):
@@ -117,7 +117,7 @@ class HoltWinters(Filter):
 
     @cached_property
     def _trend_sums(self) -> Floats:
-        return np.cumsum(self.phi ** np.arange(1.0, max(self.steps) + 1))[np.array(self.steps) - 1]
+        return np.cumsum(self.phi ** np.arange(1.0, max(self.steps) + 1)).take(np.array(self.steps) - 1)
 
     def _smooth(self, state: State, values: Floats) -> tuple[State, Floats]:
         (level, trend), cycle = state["level"], list(state["cycle"])
@@ -171,7 +171,7 @@ class Arima(Filter):
         for step in range(max(self.steps)):
             ahead.append(self._past @ known + np.array(self.ma[step:])[::-1] @ shocks[step:])
             known = np.vstack([known[1:], ahead[-1]])
-        return np.array(ahead)[np.array(self.steps) - 1].T
+        return np.array([ahead[step - 1] for step in self.steps]).T
 
     def advance(self, state: State, values: Floats) -> tuple[State, Floats]:
         p, q = len(self._past), len(self.ma)

@@ -4,7 +4,9 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from steadyline.dataset import Floats
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, msg
 from steadyline.models.contract import Family, Fit, Problem
@@ -19,16 +21,8 @@ SETTINGS = (
     Setting("q", msg("Past errors (q)"), -1, -1, 12, sweep=(0, 1, 2), help=_CHOOSE),
 )
 _ORDERS = (
-    (0, 1, 0),
-    (1, 0, 0),
-    (0, 1, 1),
-    (1, 0, 1),
-    (1, 1, 1),
-    (2, 0, 2),
-    (2, 1, 2),
-    (8, 0, 0),
-    (8, 1, 0),
-    (30, 1, 0),
+    *((0, 1, 0), (1, 0, 0), (0, 1, 1), (2, 0, 0), (1, 0, 1), (1, 1, 1)),
+    *((4, 0, 0), (2, 0, 2), (2, 1, 2), (8, 0, 0), (8, 1, 0), (30, 1, 0)),
 )
 _FITTED_ROWS = 2000  # by maximum likelihood; a pure autoregression is cheap, and takes ten times as many
 _ROWS_A_TERM = 5
@@ -40,8 +34,6 @@ def _forms(settings: Values, series: Series) -> list[Form]:
         for order in _ORDERS
     ]
     rows = sum(map(len, series.stretches))
-    most = 8 if len(series.stretches) > 1 and settings["p"] < 0 else np.inf  # long orders are slow across stretches
-    forms = [form for form in forms if form["p"] <= most]
     forms = [f for i, f in enumerate(forms) if f not in forms[:i] and sum(f.values()) * _ROWS_A_TERM <= rows]
     if not forms:
         raise SteadylineError(
@@ -52,24 +44,32 @@ def _forms(settings: Values, series: Series) -> list[Form]:
 
 
 def _estimate(series: Series, form: Form) -> Arima:
-    from statsmodels.regression.linear_model import burg
-    from statsmodels.tsa.arima.model import ARIMA
-
     p, d, q = (form[name] for name in "pdq")
     mean = float(np.concatenate(series.stretches).mean())
-    moves = [np.diff(stretch - mean, d) for stretch in series.stretches]
-    ar, ma = np.zeros(p), np.zeros(q)
     # Blanks between the stretches keep one batch's end from explaining the next one's start.
-    spaced = np.concatenate([np.pad(each, (p + q, 0), constant_values=np.nan) for each in moves])[p + q :]
-    spaced = spaced[-_FITTED_ROWS * (1 if q or len(moves) > 1 else 10) :]
+    moves = [np.pad(np.diff(each - mean, d), (p + q, 0), constant_values=np.nan) for each in series.stretches]
+    spaced, weights = np.concatenate(moves)[p + q :][-_FITTED_ROWS * (1 if q else 10) :], np.zeros(p + q)
     if p + q and (spread := np.nanstd(spaced)) > 0:
-        if q or len(moves) > 1:
-            model = ARIMA(spaced / spread, order=(p, 0, q), trend="n", concentrate_scale=True)
-            with suppress(np.linalg.LinAlgError):  # a series without noise: the zeros stand, and lose to another order
-                ar, ma = np.split(model.fit(return_params=True, low_memory=True), [p])
-        else:
-            ar = np.nan_to_num(burg(spaced / spread, p, demean=False)[0])
-    return Arima(column=series.column, steps=series.steps, ar=ar.tolist(), differences=d, ma=ma.tolist(), mean=mean)
+        with suppress(np.linalg.LinAlgError):  # a series without noise: the zeros stand, and lose to another order
+            weights = _likeliest(spaced / spread, p, q) if q else _regressed(spaced / spread, p)
+    ar, ma = weights[:p].tolist(), weights[p:].tolist()
+    return Arima(column=series.column, steps=series.steps, ar=ar, differences=d, ma=ma, mean=mean)
+
+
+def _likeliest(values: Floats, p: int, q: int) -> Floats:
+    from statsmodels.tsa.arima.model import ARIMA
+
+    model = ARIMA(values, order=(p, 0, q), trend="n", concentrate_scale=True)
+    return np.asarray(model.fit(return_params=True, low_memory=True), np.float64)
+
+
+def _regressed(values: Floats, p: int) -> Floats:
+    """A pure autoregression by least squares; zeros where the stretches are too short for it."""
+    from statsmodels.regression.linear_model import OLS
+
+    windows = sliding_window_view(values, p + 1)[:, ::-1]
+    windows = windows[~np.isnan(windows).any(1)]
+    return np.asarray(OLS(windows[:, 0], windows[:, 1:]).fit().params) if len(windows) > 2 * p else np.zeros(p)
 
 
 def _describe(name: str, view: Arima) -> Message:
