@@ -57,7 +57,7 @@ def test_a_ridge_that_allows_for_drift_is_not_misled_by_an_input_that_trends_ali
 def test_the_blend_averages_independent_errors_and_drops_a_bad_member():
     random = np.random.default_rng(0)
     errors = [[random.normal(0, sd, (400, 1)) for _ in range(3)] for sd in (1, 1, 8)]
-    assert shares(errors, ordered=True) == pytest.approx([0.5, 0.5, 0], abs=0.12)
+    assert shares(errors, True, np.zeros(3)) == pytest.approx([0.5, 0.5, 0], abs=0.12)
 
 
 @pytest.mark.parametrize("horizon", [0, 5])

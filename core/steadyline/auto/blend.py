@@ -6,10 +6,8 @@ import numpy as np
 
 from steadyline.dataset import Floats
 
-_BLOCKS = 4  # of each fold
-_BAGS = 40
-_PICKS = 12
-_FADE = 0.8  # an earlier fold learned from less, and from longer ago
+_FADE = 0.7  # an earlier fold learned from less, and from longer ago
+_DOUBT = 30  # with this many independent errors, evenness counts as much as fit
 
 
 def fold_weights(errors: Sequence[Sequence[Floats]], ordered: bool) -> Floats:
@@ -17,7 +15,7 @@ def fold_weights(errors: Sequence[Sequence[Floats]], ordered: bool) -> Floats:
     if not ordered:
         return np.ones(len(errors[0]))
     usual = np.quantile([[(fold**2).mean() for fold in each] for each in errors], 0.25, axis=0)
-    weights: Floats = _FADE ** np.arange(len(usual)) / np.sqrt((usual + 1e-24) * (usual.mean() + 1e-24))
+    weights: Floats = _FADE ** np.arange(len(usual)) / (usual + 1e-24)
     return weights
 
 
@@ -25,22 +23,33 @@ def pooled(errors: Sequence[Floats], weights: Floats) -> float:
     return float(weights @ [(fold**2).mean() for fold in errors])
 
 
-def shares(errors: Sequence[Sequence[Floats]], ordered: bool) -> Floats:
-    """`errors[candidate][fold]` holds residuals by row. Greedy selection with replacement (Caruana and others, 2004),
-    averaged over resampled blocks of rows and subsets of candidates, because forward folds are few and noisy.
+def shares(errors: Sequence[Sequence[Floats]], ordered: bool, complexity: Floats) -> Floats:
+    """Non-negative shares that sum to one. `errors[candidate][fold]` holds residuals, as rows by outputs.
+
+    Drifting errors are little evidence however many rows they fill, so the fewer independent ones there are, the
+    more evenly the shares are spread. A candidate's `complexity`, its features per training row, counts against it.
     """
-    grams = []
+    from scipy.optimize import nnls
+
+    gram = np.zeros((len(errors), len(errors)))
     for fold, weight in enumerate(fold_weights(errors, ordered)):
         stacked = np.array([each[fold].ravel() for each in errors])
-        grams += [weight * block @ block.T / stacked.shape[1] for block in np.array_split(stacked, _BLOCKS, axis=1)]
-    random, total = np.random.default_rng(0), np.zeros(len(errors))
-    near_best = np.sum(grams, axis=0).diagonal() <= 2 * np.sum(grams, axis=0).diagonal().min()
-    for _ in range(_BAGS):
-        gram = np.tensordot(random.dirichlet(np.full(len(grams), 2.0)), grams, 1)
-        offered = random.random(len(errors)) < 0.6
-        offered[random.choice(np.flatnonzero(near_best))] = True
-        counts = np.zeros(len(errors))
-        for _ in range(_PICKS):
-            counts[np.where(offered, 2 * gram @ counts + gram.diagonal(), np.inf).argmin()] += 1
-        total += counts
-    return total / total.sum()
+        gram += weight * stacked @ stacked.T / stacked.shape[1]
+    best = int(gram.diagonal().argmin())
+    doubt = _DOUBT / independent(errors[best], ordered)
+    values, vectors = np.linalg.eigh(gram / max(gram[best, best], 1e-18) + doubt * np.eye(len(gram)))
+    root = (vectors * np.sqrt(np.maximum(values, 0))).T
+    # Least squares with the sum pinned at one by a heavy row; given that, the row of 1 + c/2 adds about c to the cost.
+    system = np.vstack([root, 1 + complexity / 2, np.full(len(gram), 100.0)])
+    found: Floats = nnls(system, np.append(np.zeros(len(gram) + 1), 100.0), maxiter=50 * len(gram))[0]
+    return found / found.sum()
+
+
+def independent(errors: Sequence[Floats], ordered: bool) -> float:
+    """How many independent values a candidate's errors are worth, by their autocorrelation."""
+    series = np.concatenate(errors)[:, -1]
+    covariance = np.fft.irfft(np.abs(np.fft.rfft(series, 2 * len(series))) ** 2)[: len(series)]
+    if not ordered or not covariance[0] > 0:
+        return len(series)
+    memory = int(np.argmax(np.append(covariance, 0) < 0.1 * covariance[0]))
+    return float(len(series) / (2 * covariance[:memory].sum() / covariance[0] - 1))

@@ -30,6 +30,11 @@ class Candidate:
     seed: int = 0
 
 
+def stops_early(problem: Problem) -> bool:
+    """Not for a soft sensor: its errors drift, so a fold would stop at whichever round its own bias passes zero."""
+    return problem.horizon > 0 or not problem.ordered
+
+
 class Workshop:
     """Each feature set is computed once, for a spread of the rows, and shared by all folds and threads."""
 
@@ -73,7 +78,7 @@ class Workshop:
         else:
             signals, flat = Signals.settled(self.matrix(candidate.features)), tuple(map(Term, range(len(view.terms))))
             problem = replace(problem, signals=signals, y=y - added, train=train, validation=held, view=Lagged(flat))
-        fit = chosen.fit(problem, candidate.settings)
+        fit = chosen.fit(problem if stops_early(problem) else replace(problem, validation=held[:0]), candidate.settings)
         predicted = added[held] + (fit.predict(problem.signals, problem.validation) if len(held) else 0)
         parts = fit.parts if chosen.needs_order else tuple(replace(part, view=view) for part in fit.parts)
         return replace(fit, parts=(*parts, *first.parts)), predicted

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from steadyline.auto.candidates import RIDGE, Candidate
+from steadyline.auto.candidates import RIDGE, Candidate, stops_early
 from steadyline.models.contract import Problem
 from steadyline.models.registry import family
 
 _TREES = {"inputs": 0.5, "rate": 0.08, "splits": "random"}
-_SMALL_TREES = {"inputs": 0.6, "rate": 0.05, "trees": 1500, "leaves": 8, "leaf": 5}
+_SMALL_TREES = {"inputs": 0.6, "rate": 0.05, "leaves": 8, "leaf": 5}
 _KERNEL = {"loss": "squared", "width": 3.0, "cost": 3.0}
 _FEW_ROWS = 40  # fewer than this, and only ridges and a Gaussian process are tried
 _SEQUENCE_ROWS = 300
-_FIXED = {"memory", "epochs", "trees", "batch"}
+_FIXED = {"memory", "epochs", "batch"}
 
 
 def opening(problem: Problem, sets: Collection[str], ridges: Sequence[Candidate]) -> list[Candidate]:
@@ -27,27 +27,38 @@ def opening(problem: Problem, sets: Collection[str], ridges: Sequence[Candidate]
     slow = "smooth" if "smooth" in sets else "plain"
     if rows < _FEW_ROWS:
         return [Candidate("gp", compact)]
+    # Where nothing stops a model early, its length of training follows the rows.
+    epochs = 200 if stops_early(problem) else int(np.clip(rows / 120, 6, 45))
+    trees = _TREES | {"trees": 600 if stops_early(problem) else int(np.clip(rows / 12, 120, 400))}
+    small = _SMALL_TREES | {"trees": 2000 if stops_early(problem) else 200}
+    net = {"epochs": 500 if stops_early(problem) else 15}
     found = [
-        Candidate("gbdt", moving, _TREES),
+        Candidate("gbdt", moving, trees),
         Candidate("gp", compact),
         Candidate("svr", moving, _KERNEL),
-        Candidate("gbdt", timed, _TREES if rows > 5000 else _SMALL_TREES),
-        Candidate("gbdt", slow, _TREES, steadied=steady),
+        Candidate("gbdt", timed, trees if rows > 5000 else small),
+        Candidate("gbdt", slow, trees, steadied=steady),
         Candidate("svr", slow, _KERNEL, steadied=steady),
-        Candidate("lstm", compact),
-        Candidate("gbdt", moving, _TREES, after=best),
+        Candidate("gbdt", moving, trees, after=best),
         Candidate("svr", moving, _KERNEL, after=best),
-        Candidate("gp", timed, steadied=steady),
-        Candidate("bp", moving, steadied=steady),
+        Candidate("gp", timed, {"freedom": 0.4}, steadied=steady),
         Candidate("svr", moving, _KERNEL, steadied=steady),
-        Candidate("gbdt", moving, _TREES, steadied=steady),
-        Candidate("bp", timed, {"units": 48}),
-        Candidate("gbdt", "plain", _TREES),
-        Candidate("lstm", compact, {"window": 24}, steadied=steady, seed=1),
+        Candidate("lstm", compact, {"epochs": epochs}, steadied=steady),
+        Candidate("bp", moving, net, steadied=steady),
+        Candidate("gbdt", moving, trees, steadied=steady),
+        Candidate("bp", timed, net | {"units": 48}),
+        Candidate("gbdt", "plain", trees),
     ]
     if rows <= 5000:
-        found += [Candidate("gp", "plain"), Candidate("gp", slow), Candidate("forest", timed, {"splits": "random"})]
-    found.append(Candidate("gru", compact, {"window": 24}, seed=2))
+        found += [Candidate("gp", slow, {"freedom": 0.4}), Candidate("forest", timed, {"splits": "random"})]
+        found += [
+            Candidate("svr", "past" if "past" in sets else "plain", _KERNEL, steadied=steady),
+            Candidate("svr", timed, _KERNEL | {"width": 1.5}, steadied=steady),
+            Candidate("gbdt", timed, trees, steadied=steady),
+            Candidate("forest", slow, {"splits": "random"}, steadied=steady),
+        ]
+    if rows > 2000:
+        found += [Candidate(cell, compact, {"window": 24, "epochs": epochs}, seed=1) for cell in ("lstm", "gru")]
     sequences = problem.ordered and rows >= _SEQUENCE_ROWS
     return [each for each in found if sequences or not family(each.family).needs_order]
 

@@ -16,6 +16,7 @@ from steadyline.runtime.views import Lagged
 DRIFT = 0.05  # what counts as slow, as a share of the training rows
 _REMOVED = 0.9  # a little of the slow part stays, so that inputs that only ever step still get a weight
 _RECENT = 0.12
+_BEYOND = 1.0  # SDs past its training range that a feature is followed; a failed sensor goes much further
 
 
 class RidgePath:
@@ -24,13 +25,14 @@ class RidgePath:
     def __init__(self, x: Floats, y: Floats, drift: float) -> None:
         self.x_scale, self.y_scale = Scale.of(x), Scale.of(y)
         x, y = self.x_scale.apply(x), self.y_scale.apply(y)
+        self.low, self.high = x.min(0) - _BEYOND, x.max(0) + _BEYOND
         self.x_level, self.y_level = (_recent(each) if drift else each.mean(0) for each in (x, y))
         if drift:
             x, y = (each - _REMOVED * _smoothed(each, drift) for each in (x, y))
         self.ridge = Ridge(x, y)
 
     def predictions(self, x: Floats, shrinkages: Floats) -> list[Floats]:
-        z = self.x_scale.apply(x) - self.x_level
+        z = self.x_scale.apply(x).clip(self.low, self.high) - self.x_level
         return [self.y_scale.undo(z @ self.ridge.weights(each) + self.y_level) for each in shrinkages]
 
     def part(self, view: Lagged, shrinkage: float) -> Part:
@@ -38,9 +40,13 @@ class RidgePath:
         constant = self.y_level - self.x_level @ weights
 
         def write(graph: Graph, z: str) -> str:
-            return graph.op("Add", graph.op("MatMul", z, weights), constant)
+            held = graph.op("Min", graph.op("Max", z, self.low), self.high)
+            return graph.op("Add", graph.op("MatMul", held, weights), constant)
 
-        return scaled_part(view, self.x_scale, self.y_scale, lambda z: z @ weights + constant, write)
+        def forward(z: Floats) -> Floats:
+            return z.clip(self.low, self.high) @ weights + constant
+
+        return scaled_part(view, self.x_scale, self.y_scale, forward, write)
 
 
 def slow_part(residuals: Floats) -> Floats:

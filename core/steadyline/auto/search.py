@@ -27,8 +27,10 @@ from steadyline.storage import parse
 _SHRINKAGES = np.append(1e-9, np.logspace(-5, 1.5, 14))
 _SEARCH_SHARE = 0.74  # of the budget; the rest is for the refit on all rows
 _REFIT_COST = 1.5  # times the first fold's
-_MOST_MEMBERS = 14
-_ROUNDS, _VARIATIONS = 3, 6
+_MOST_THREADS = 8
+_MOST_MEMBERS = 28
+_EVIDENCE = 300  # independent errors that it takes to tell close variations apart
+_ROUNDS, _VARIATIONS = 4, 6
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Tried:
     fit: Fit  # on the problem's own training rows
     errors: list[Floats]  # by fold
     chosen: dict[str, Any]
-    seconds: float  # on the first fold
+    seconds: float  # on the first fold, less any wait for a library to load
 
 
 def fit_auto(problem: Problem) -> Fit:
@@ -50,7 +52,7 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
     """One candidate a core, each on a single thread."""
     import scipy.linalg  # noqa: F401  (its own BLAS has to be loaded before it can be limited)
 
-    with threadpool_limits(1), ThreadPoolExecutor(min(count, 8)) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(min(count, _MOST_THREADS)) as pool:
         yield pool
 
 
@@ -104,8 +106,9 @@ class _Search:
         self._try_all(plan.opening(self.problem, self.workshop.views, [each.candidate for each in ridges]))
         random = np.random.default_rng(self.problem.seed)
         for _ in range(_ROUNDS):
-            leaders = [self.tried[i].candidate for i, share in self._ranked(self.tried) if share > 0.03]
-            self._try_all(plan.variations(leaders, _VARIATIONS, random))
+            leaders = [each for each, share in self._ranked(self.tried) if share > 0.03]
+            if leaders and blend.independent(leaders[0].errors, self.problem.ordered) >= _EVIDENCE:
+                self._try_all(plan.variations([each.candidate for each in leaders], _VARIATIONS, random))
         members = self._members()
         self.chosen["tried"] = len(self.tried)
         self.chosen["members"] = [
@@ -159,35 +162,33 @@ class _Search:
             seconds.append(time.monotonic() - now)
         if not all(np.isfinite(each).all() for each in errors):
             return None
-        return Tried(candidate, fits[0], errors, _merged([fit.chosen for fit in fits]), float(np.median(seconds)))
+        return Tried(
+            candidate, fits[0], errors, _merged([fit.chosen for fit in fits]), min(seconds[0], 2 * seconds[-1])
+        )
 
     def _errors(self, tried: Sequence[Tried]) -> list[list[Floats]]:
         """In SDs of each output, and mostly those at the full horizon."""
         nearer = np.repeat(np.array(self.problem.steps) < self.problem.horizon, len(self.problem.targets))
         return [[fold / self.spread * np.where(nearer, 0.3, 1) for fold in each.errors] for each in tried]
 
-    def _ranked(self, tried: Sequence[Tried]) -> list[tuple[int, float]]:
-        shares = blend.shares(self._errors(tried), self.problem.ordered)
-        return [(int(i), float(shares[i])) for i in np.argsort(-shares, kind="stable")]
+    def _ranked(self, tried: Sequence[Tried]) -> list[tuple[Tried, float]]:
+        """With their shares of the blend, largest first."""
+        features = np.array([len(self.workshop.views[each.candidate.features].terms) for each in tried])
+        shares = blend.shares(self._errors(tried), self.problem.ordered, features / len(self.problem.train))
+        return [(tried[i], float(shares[i])) for i in np.argsort(-shares, kind="stable")]
 
     def _members(self) -> list[tuple[Tried, float]]:
-        """The largest shares whose refit fits in the time left, the slowest first so that the threads end together."""
+        """The blend of those whose refit fits in the time left; networks first, so that the threads end together."""
         left = max(self.problem.deadline - time.monotonic(), 0)
-        spare, members = left * min(self.problem.threads, 8), list[tuple[Tried, float]]()
-        for i, share in self._ranked(self.tried):
-            each = self.tried[i]
+        spare, kept = left * min(self.problem.threads, _MOST_THREADS), list[Tried]()
+        for each, share in self._ranked(self.tried):
             cost = _REFIT_COST * each.seconds
             affordable = each.candidate.family == RIDGE or cost <= min(spare, left)
-            if affordable and (share >= 0.015 or not members) and len(members) < _MOST_MEMBERS:
-                members.append((each, max(share, 1e-6)))
+            if affordable and (share >= 0.01 or not kept) and len(kept) < _MOST_MEMBERS:
+                kept.append(each)
                 spare -= cost
-        total = sum(share for _, share in members)
-        return sorted(
-            ((each, share / total) for each, share in members), key=lambda m: _SLOW.get(m[0].candidate.family, 2)
-        )
-
-
-_SLOW = {"gru": 0, "lstm": 0, "bp": 1, RIDGE: 3}
+        members = [member for member in self._ranked(kept) if member[1] > 0]
+        return sorted(members, key=lambda member: "epochs" not in member[0].chosen)
 
 
 def _merged(choices: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
