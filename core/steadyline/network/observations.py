@@ -17,6 +17,7 @@ from steadyline.network.score import Evidence
 MOST_TAGS = 200
 FEWEST_ROWS = 12
 _MOST_WORTH = 30_000  # beyond this many rows, effects too small to matter would count as edges
+_SEARCHED = 100_000
 _COPY = 1 - 1e-7
 
 
@@ -39,10 +40,13 @@ class Observations:
     @cached_property
     def fresh(self) -> tuple[Floats, float]:
         """The rows as the search should see them, and the independent rows that they are worth."""
+        part, every = self, -(-len(self.values) // _SEARCHED)
+        if every > 1:
+            part = self.take(np.flatnonzero(np.arange(len(self.values)) // 1000 % every == 0))
         if self.ordered:
-            new, rows = memory.surprises(self.values, self.standard)
+            new, rows = memory.surprises(part.values, part.standard)
         else:
-            new, rows = memory.centred(self.values, self.standard), len(self.values) - int(self.standard.max())
+            new, rows = memory.centred(part.values, part.standard), len(part.values) - int(part.standard.max())
         return new, min(max(rows * self.worth, 5.0), _MOST_WORTH)
 
     @cached_property
@@ -91,6 +95,8 @@ def from_matrix(values: Floats, names: Sequence[str], ordered: bool, preferred: 
     if missing.any():
         values, worth = gaps.filled(values), float(1 - missing.mean(0).max()) ** 2
         notes.append(msg("{n:,} gaps are filled from the other tags of their rows.", n=int(missing.sum())))
+    if len(values) > _SEARCHED:
+        notes.append(msg("The search reads up to {n:,} rows, spread evenly; the weights use all.", n=_SEARCHED))
     if len(values) < 3 * len(names):
         few = msg(
             "{rows} rows are few for {tags} tags: only the strongest edges can show.", rows=len(values), tags=len(names)

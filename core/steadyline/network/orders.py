@@ -7,6 +7,7 @@ posterior probability, first flattened by a temperature that lets the walk leave
 import math
 from collections.abc import Sequence
 from random import Random
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,9 @@ from steadyline.progress import SILENT, Progress
 LEAST_PENALTY = 10.83  # chi-squared at p = 0.001
 _ROUNDS, _COOLING, _DRAWS = 14, 12, 6  # each round reheats, cools over some sweeps, then draws one graph a sweep
 _LENIENCE = 0.45  # of the penalty, while cooling: denser graphs join optima that sparse ones keep apart
+_CHANCE_EDGES = 15  # but in a large graph, no lower than lets in this many edges by chance
 _STUCK = 25  # a round whose best graph costs this much more than the best of all is left out
-_MAJORITY = 0.6  # of the graphs that link a pair
+_MAJORITY = 0.55  # of the graphs that link a pair
 _WORK = 60_000  # scored families after which no further round starts: a limit that is the same on every machine
 
 
@@ -31,7 +33,8 @@ def search(evidence: Evidence, rules: Rules, progress: Progress = SILENT) -> tup
     walk = Walk(Scorer(evidence, max(math.log(evidence.rows * pairs), LEAST_PENALTY), rules), random)
     walk.cool(20, _COOLING)
     penalty = fitting_penalty(walk.scorer.t_values(walk.parents), len(walk.order))
-    strict, lenient = Scorer(evidence, penalty, rules), Scorer(evidence, _LENIENCE * penalty, rules)
+    by_chance = NormalDist().inv_cdf(min(_CHANCE_EDGES / pairs, 0.5)) ** 2
+    strict, lenient = (Scorer(evidence, each, rules) for each in (penalty, max(_LENIENCE * penalty, by_chance)))
     rounds: list[list[Draw]] = []
     while len(rounds) < _ROUNDS and (work := strict.work + lenient.work) < _WORK:
         progress(max(len(rounds) / _ROUNDS, work / _WORK))

@@ -39,7 +39,7 @@ def _explore(checked: trust.Checked, region: Region, settings: Settings, units: 
     left, right = st.columns([1, 2.4])
     keys = [f"whatif.{settings.model}.{name}.{now}" for name, now in zip(response.settings, response.now, strict=True)]
     with left:
-        with st.container(height=470 if len(keys) > 5 else "content", border=True):
+        with st.container(height=440 if len(keys) > 5 else "content", border=True):
             at = np.array(
                 [
                     _slider(md(charts.labelled(name, units.get(name, ""))), now, low, high, key)
