@@ -13,7 +13,7 @@ from steadyline.models.swarm import SEARCHES, Search, network_error
 from steadyline.project import Project
 from tests.support.pages import click, open_page, wait_for_jobs
 
-UNITS, SEEDS, BUDGET = 10, 10, 12
+UNITS, SEEDS, BUDGET = 10, 10, 15
 TARGETS = ["Outlet moisture", "Outlet temperature"]
 
 

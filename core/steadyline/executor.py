@@ -7,6 +7,7 @@ import logging
 import math
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import closing, suppress
@@ -38,11 +39,11 @@ class Executor(ABC):
         self, function: Callable[[Any, T], R], items: Sequence[T], deadline: float = math.inf
     ) -> Iterator[tuple[T, R]]:
         """Yield `(item, function(shared, item))` as each is done, until `deadline` on the clock of `time.monotonic`."""
-        if time.monotonic() >= deadline:
-            return
-        losses = [0] * len(items)
-        running = {self._submit(function, item): index for index, item in enumerate(items)}
-        while running and (left := deadline - time.monotonic()) > 0:
+        waiting, running, losses = deque(range(len(items))), dict[Any, int](), [0] * len(items)
+        while (waiting or running) and (left := deadline - time.monotonic()) > 0:
+            while waiting and len(running) < 2 * self.workers:  # loky cannot drop a longer queue cleanly
+                index = waiting.popleft()
+                running[self._submit(function, items[index])] = index
             done = self._wait(list(running), min(left, 1.0))
             lost = [running.pop(future) for future in done if self._lost(future)]
             for future in done:
@@ -55,7 +56,7 @@ class Executor(ABC):
                         msg("The workers keep stopping, most likely for lack of memory."),
                         msg("Use fewer workers, rows or tags, and start again."),
                     )
-                running[self._submit(function, items[index])] = index
+                waiting.append(index)
 
     @abstractmethod
     def close(self) -> None:

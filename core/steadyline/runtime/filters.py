@@ -117,7 +117,8 @@ class HoltWinters(Filter):
 
     @cached_property
     def _trend_sums(self) -> Floats:
-        return np.cumsum(self.phi ** np.arange(1.0, max(self.steps) + 1)).take(np.array(self.steps) - 1)
+        sums: Floats = np.cumsum(self.phi ** np.arange(1.0, max(self.steps) + 1))[np.array(self.steps) - 1]
+        return sums
 
     def _smooth(self, state: State, values: Floats) -> tuple[State, Floats]:
         (level, trend), cycle = state["level"], list(state["cycle"])
