@@ -4,6 +4,8 @@ Data and runs are written once, under a draft name, and renamed into place. Only
 change afterwards, under a lock, so a killed process or a second tab can damage nothing.
 """
 
+from __future__ import annotations
+
 import time
 import uuid
 from dataclasses import dataclass, replace
@@ -11,17 +13,20 @@ from datetime import datetime
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import polars as pl
 from filelock import FileLock
 
 from steadyline import paths
-from steadyline.dataset import Column, Dataset
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, msg, to_json
-from steadyline.result import Result
 from steadyline.storage import DRAFT, atomic, patiently, read_json, remove, write_json
+
+if TYPE_CHECKING:  # the app lists projects on its first page, which draws without polars
+    import polars as pl
+
+    from steadyline.dataset import Dataset
+    from steadyline.result import Result
 
 FORMAT = 1
 _STALE_SECONDS = 86400
@@ -184,13 +189,21 @@ def _discard(path: Path) -> None:
     remove(patiently(path.rename)(path.with_name(f"{DRAFT}{path.name}")))
 
 
+def _read_parquet(path: Path) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.read_parquet(path, glob=False)
+
+
 @lru_cache(maxsize=3)
 def _load_table(path: Path) -> pl.DataFrame:
-    return pl.read_parquet(path, glob=False).rechunk()
+    return _read_parquet(path).rechunk()
 
 
 @lru_cache(maxsize=3)
 def _load_dataset(path: Path) -> Dataset:
+    from steadyline.dataset import Column, Dataset
+
     about = read_json(path)
     table = _load_table(path.with_name(f"{about['table']}.parquet"))
     columns = tuple(Column(**column) for column in about["columns"])
@@ -210,6 +223,8 @@ def _with_roles(stored: Dataset, roles: tuple[tuple[str, Any], ...]) -> Dataset:
 
 @lru_cache(maxsize=6)
 def _load_result(path: Path) -> Result:
-    tables = {file.stem: pl.read_parquet(file, glob=False) for file in path.glob("*.parquet")}
+    from steadyline.result import Result
+
+    tables = {file.stem: _read_parquet(file) for file in path.glob("*.parquet")}
     files = {file.name: file.read_bytes() for file in sorted(path.glob("files/*"))}
     return Result(**(read_json(path / "result.json") | {"tables": tables, "files": files}))
