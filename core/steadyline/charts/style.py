@@ -12,7 +12,7 @@ AnyChart: TypeAlias = (
 
 TEAL, ORANGE, INK, GREY, RED, GREEN = "#0F766E", "#E07B1A", "#26323F", "#94A3B8", "#C62F3B", "#3F8F4F"
 PALETTE = [TEAL, ORANGE, "#3B6FD4", "#9B59B6", RED, GREEN, "#8C6D31", "#D6609A", "#4AA8C7", GREY]
-HEIGHT = 280
+HEIGHT = 320
 
 alt.data_transformers.disable_max_rows()
 

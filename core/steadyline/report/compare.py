@@ -81,8 +81,8 @@ def _rows(result: Result, table: str, target: str, model: str | None = None) -> 
 
 
 def _summary(result: Result) -> list[Block]:
-    winner, blocks = result.facts["recommended"], list[Block]()
-    for target, chart in zip(result.facts["labels"], timelines(result, winner), strict=True):
+    winner, labels, blocks = result.facts["recommended"], result.facts["labels"], list[Block]()
+    for target, chart in zip(labels, timelines(result, winner), strict=True):
         row = _rows(result, "leaderboard", target, winner).row(0, named=True)
         figures = {
             _("Typical error (RMSE)"): figure(row["rmse"]),
@@ -90,8 +90,10 @@ def _summary(result: Result) -> list[Block]:
             _("90 % range"): f"± {figure(row['margin'])}",
             _("Test rows inside it"): f"{row['coverage']:.0%}",
         }
-        blocks += [Figures(figures), chart]
+        blocks += [*[Text(labels[target])] * (len(labels) > 1), Figures(figures), chart]
     found = [f"{check['finding']} {check['remedy']}" for check in result.facts["checks"]]
+    if not (result.good or result.settings["task"]["unordered"] or "auto" in result.facts["models"]):
+        found.append(_("If the inputs act after a delay, tick “Auto” and train again: it finds the dead times."))
     return blocks + [Text(str(text), "warning") for text in [*found, *result.facts["failures"]]]
 
 

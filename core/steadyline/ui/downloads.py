@@ -21,7 +21,7 @@ def downloads(run: Run) -> None:
     result = run.load()
     files = result.files | ({SETTINGS_FILE: settings_file(result)} if result.settings else {})
     main = "model.zip" if "model.zip" in files else next(iter(result.files), None)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content"):
         if main:
             _file_button(run, main, files.pop(main))
         report_button([run], "html", _("Download report"), key=run.id)

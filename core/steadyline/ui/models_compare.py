@@ -33,22 +33,25 @@ def compare_panel(project: Project, data: Dataset, task: Task) -> None:
     )
     own = project.get("model_settings") or {}
     with st.expander(_("Expert settings")):
-        first, second, third = st.columns(3)
+        first, second, third, fourth = st.columns(4)
         budget = first.number_input(_("Seconds for Auto"), 5, 3600, int(DEFAULT_BUDGET), 5, key="models.budget")
         shares = second.selectbox(
             _("Training : validation : test"),
             [(7, 2, 1), (6, 2, 2), (8, 1, 1), (5, 2, 3)],
             format_func=lambda parts: " : ".join(map(str, parts)),
+            key="models.shares",
         )
-        seed = third.number_input(_("Random seed"), 0, 10**6, 0)
-        setpoint = first.selectbox(_("Set-point column, as a baseline"), data.tags, None, placeholder=_("None"))
+        seed = third.number_input(_("Random seed"), 0, 10**6, 0, key="models.seed")
+        setpoint = fourth.selectbox(
+            _("Set-point column, as a baseline"), data.tags, None, placeholder=_("None"), key="models.setpoint"
+        )
         adjustable = [name for name in names if offered[name].settings]
         for name, tab in zip(adjustable, st.tabs([titles[n] for n in adjustable]) if adjustable else [], strict=True):
             with tab:
                 own = own | {name: settings_form(offered[name], own.get(name, {}))}
     own = {name: values for name, values in own.items() if values}
     remember(project, {"models": names, "model_settings": own})
-    if st.button(_("Train"), type="primary", icon=":material/play_arrow:"):
+    if st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=work.busy(project, "compare")):
         task = replace(task, shares=(shares[0] / 10, shares[1] / 10, shares[2] / 10), seed=seed)
         settings = {name: own.get(name, {}) for name in names}
         work.launch(project, Settings(task, tuple(names), settings, None, setpoint, auto_seconds=budget), data)

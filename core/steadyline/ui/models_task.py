@@ -14,7 +14,7 @@ def task_form(project: Project, data: Dataset) -> Task:
     left, middle, right = st.columns([3, 3, 2])
     stored_targets = [name for name in data.with_role("target") if name in tags]
     targets = left.multiselect(
-        _("Predict"), tags, stored_targets or tags[-1:], placeholder=_("Choose a target"), key="models.targets"
+        _("What to predict"), tags, stored_targets or tags[-1:], placeholder=_("Choose a target"), key="models.targets"
     )
     kinds = {"now": _("Now, from other tags"), "ahead": _("Ahead: a forecast"), "unordered": _("Rows with no order")}
     stored_kind = "unordered" if project.get("unordered") else "ahead" if project.get("horizon") else "now"
@@ -31,9 +31,9 @@ def task_form(project: Project, data: Dataset) -> Task:
     )
     horizon = 0
     if kind == "ahead":
-        horizon = right.number_input(_("Rows ahead"), 1, None, project.get("horizon") or 6, key="models.horizon")
-        if data.step_seconds:
-            right.caption(str(duration(horizon * data.step_seconds)))
+        horizon = st.session_state.get("models.horizon") or project.get("horizon") or 6
+        span = f" ({duration(horizon * data.step_seconds)})" if data.step_seconds else ""
+        horizon = right.number_input(_("Rows ahead") + span, 1, None, horizon, key="models.horizon")
     changes: dict[str, object] = {"horizon": horizon, "unordered": kind == "unordered"}
     if targets and stored_targets and targets != stored_targets:
         roles = dict.fromkeys(stored_targets, "measured") | dict.fromkeys(targets, "target")

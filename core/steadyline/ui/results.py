@@ -8,6 +8,7 @@ import streamlit as st
 from steadyline.messages import _
 from steadyline.project import Run
 from steadyline.report.document import Block, Chart, Figures, Table, Text, sections
+from steadyline.ui import scrolling
 from steadyline.ui.downloads import downloads
 from steadyline.ui.text import md
 
@@ -17,20 +18,28 @@ _TABLE_ROWS = 5000
 def show_run(run: Run, more: Mapping[str, Callable[[], None]] | None = None) -> None:
     """`more` adds or replaces tabs, by title, with widgets of their own. Only the open tab is drawn."""
     result = run.load()
-    st.divider()
-    st.caption(md(f"{run.name} · {run.created}"))
-    show_blocks([Text(str(result.verdict), "good" if result.good else "warning")])
-    downloads(run)
+    with st.container(key="result"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(md(f"{run.name} · {run.created[:16]}"), width="stretch")
+            downloads(run)
+        show_blocks([Text(str(result.verdict), "good" if result.good else "warning")])
+        _show_tabs(run, more or {})
+        if st.session_state.get(f"job.{run.kind}") == run.id:
+            scrolling.bring_into_view("result", run.id)
+
+
+def _show_tabs(run: Run, more: Mapping[str, Callable[[], None]]) -> None:
+    result = run.load()
     parts = {section.title: section.blocks for section in sections(result)}
     if result.notes:
         parts[_("Notes")] = [Text(str(note)) for note in result.notes]
-    titles = list(dict.fromkeys([*parts, *(more or {})]))
+    titles = list(dict.fromkeys([*parts, *more]))
     for title, tab in zip(
         titles, st.tabs([md(t) for t in titles], key=f"tabs.{run.id}", on_change="rerun"), strict=True
     ):
         if tab.open:
             with tab:
-                if more and title in more:
+                if title in more:
                     more[title]()
                 else:
                     show_blocks(parts[title])

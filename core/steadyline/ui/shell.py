@@ -1,5 +1,8 @@
 """The frame around every page: navigation, language and project."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import streamlit as st
 
 from steadyline.errors import SteadylineError
@@ -15,7 +18,14 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { margin-bottom: 0; height: 3rem; }
 [data-testid="stSidebarNavLink"] { line-height: 1.65; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
+[data-testid="stHeader"] { background: none; pointer-events: none; }
+[data-testid="stHeader"] * { pointer-events: none; }
+[data-testid="stHeader"] button { pointer-events: auto; }
+[data-testid="stMetric"] > div { padding: 0.45rem 0.9rem; }
+.st-key-result { min-height: calc(100vh - 3rem); gap: 0.6rem; padding-top: 0.7rem; border-top: 1px solid #DCE3E7; }
 </style>"""
+
+_SWITCHING = "shell.switching"
 
 
 def _menu() -> dict[str, list[tuple[str, str, str]]]:
@@ -42,23 +52,36 @@ def _menu() -> dict[str, list[tuple[str, str, str]]]:
 
 
 def _choose_language() -> None:
+    """Each choice is set again: the browser knows it only by its label, which is about to change."""
     st.session_state["language"] = st.session_state["keep.language"]
+    for key, value in st.session_state.to_dict().items():
+        if type(value) in (str, int) or (isinstance(value, list) and value and isinstance(value[0], str)):
+            st.session_state[key] = value
 
 
 def _project_picker() -> None:
     if (project := session.project()) is None:
         return
     projects = {each.id: each for each in project.all()}
-    labels = {key: f"{each.name} · {key[4:6]}-{key[6:8]} {key[9:11]}:{key[11:13]}" for key, each in projects.items()}
+    labels, seen = {}, Counter[str]()
+    for key, each in reversed(projects.items()):
+        seen[name := each.name] += 1
+        labels[key] = name if seen[name] == 1 else f"({seen[name]}) {name}"
     ids = list(projects)
     chosen = st.selectbox(
         _("Project"), ids, ids.index(project.id), format_func=labels.__getitem__, key=f"picker.{project.id}"
     )
     if chosen != project.id:
         session.open_project(projects[chosen])
+        st.session_state[_SWITCHING] = True
         st.rerun()
     if st.query_params.get("project") != project.id:
         st.query_params["project"] = project.id
+
+
+def _rerun_when_shown(first: Iterator[bool]) -> None:
+    if not next(first, False):
+        st.rerun()
 
 
 def on_error(error: Exception) -> bool:
@@ -94,6 +117,10 @@ def main() -> None:
         )
     if st.query_params.get("lang") != language:
         st.query_params["lang"] = language
+    if st.session_state.pop(_SWITCHING, False):
+        # The browser keeps a widget's value until a run ends without it, and would hand it to the next project.
+        st.fragment(_rerun_when_shown, run_every=0.1)(iter([True]))
+        return
     try:
         page.run()
     except SteadylineError as error:

@@ -6,7 +6,7 @@ from steadyline import jobs
 from steadyline.dataset import Dataset
 from steadyline.messages import _
 from steadyline.project import Project, Run
-from steadyline.ui import session
+from steadyline.ui import scrolling, session
 from steadyline.ui.text import md, show_error
 
 
@@ -46,7 +46,7 @@ def _watch(job: jobs.Job) -> None:
     status = job.status()
     if status.state != "running":
         st.rerun()
-    with st.container(border=True):
+    with st.container(border=True, key=f"progress-{job.kind}"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress(status.fraction, md(status.doing or _("Starting…")))
             if st.button(_("Cancel"), key=f"cancel.{job.id}"):
@@ -58,3 +58,4 @@ def _watch(job: jobs.Job) -> None:
 
             lines = {str(name): points for name, points in status.curves}
             st.altair_chart(curves(lines, _("Round"), _("Error"), log=True), width="stretch")
+        scrolling.bring_into_view(f"progress-{job.kind}", f"{job.id}.{bool(status.curves)}")
