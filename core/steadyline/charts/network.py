@@ -1,5 +1,6 @@
 """The process network, drawn stage by stage; a node's influences; and the test across a change of standard."""
 
+import math
 from graphlib import TopologicalSorter
 
 import altair as alt
@@ -11,7 +12,7 @@ from steadyline.charts.style import GREY, HEIGHT, INK, ORANGE, TEAL, colours, pl
 from steadyline.messages import _
 
 PICK = "node"  # the selection that a click on a node makes
-_ROW, _MOST_COLUMNS, _WIDTH = 23, 6, 900  # pixels a row; the width that labels are cut to fit
+_ROW, _MOST_COLUMNS = 23, 7  # pixels a row
 _BOX = 0.29  # half a node's width, in columns
 _ALONG = np.linspace(0, 1, 15)
 
@@ -54,9 +55,9 @@ def graph(nodes: pl.DataFrame, edges: pl.DataFrame, picked: str | None = None) -
             stroke=alt.when("datum.picked").then(alt.value(INK)).otherwise(alt.value(GREY)),
         )
         .add_params(pick),
-        node.mark_text(fontSize=11, color=INK, limit=2 * _BOX * _WIDTH / (columns - 0.1), cursor="pointer").encode(
-            x, y, text="name:N"
-        ),
+        node.mark_text(
+            fontSize=11, color=INK, limit=alt.ExprRef(f"width * {2 * _BOX / columns}"), cursor="pointer"
+        ).encode(x, y, text="name:N"),
     ]
     return alt.LayerChart(layer=layers, height=_ROW * rows + 50)
 
@@ -75,12 +76,13 @@ def _layout(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     causes = {cause for each in parents.values() for cause in each}
     deepest = max(*depth.values(), 1)
     depth |= {name: deepest for name, role in nodes["name", "role"].rows() if role == "target" and name not in causes}
-    column = {name: each * min(deepest, _MOST_COLUMNS - 1) // deepest for name, each in depth.items()}
+    column = {name: math.ceil(each * min(deepest, _MOST_COLUMNS - 1) / deepest) for name, each in depth.items()}
     rows: dict[str, float] = {}
     top = 0.0
     for title in dict.fromkeys(stage.values()):
         band = [[name for name in stage if (stage[name], column[name]) == (title, c)] for c in range(_MOST_COLUMNS)]
-        height, top = max(map(len, band)), top + bool(title)
+        height = max(map(len, band)) * (1.7 if deepest > 2 else 1)  # room for the links that pass a column
+        top += bool(title)
         for names in band:
             rows |= _spread(names, top, height)
         for _round in range(4):
@@ -94,7 +96,7 @@ def _layout(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _spread(names: list[str], top: float, height: int) -> dict[str, float]:
+def _spread(names: list[str], top: float, height: float) -> dict[str, float]:
     return {name: top - 0.5 + height * (i + 0.5) / len(names) for i, name in enumerate(names)}
 
 
