@@ -19,7 +19,7 @@ _GAS_TIME_CONSTANT = 4  # rows
 _CONTROLLER_GAIN = 0.15  # degrees a row, for each per cent of error
 
 
-def sample(batches: int = 44, seed: int = 3) -> pl.DataFrame:
+def sample(batches: int = 56, seed: int = 3) -> pl.DataFrame:
     return with_phases(batches, seed).drop("Phase")
 
 
