@@ -42,7 +42,7 @@ def shares(errors: Sequence[Sequence[Floats]], ordered: bool, complexity: Floats
     # Least squares with the sum pinned at one by a heavy row; given that, the row of 1 + c/2 adds about c to the cost.
     system = np.vstack([root, 1 + complexity / 2, np.full(len(gram), 100.0)])
     found: Floats = nnls(system, np.append(np.zeros(len(gram) + 1), 100.0), maxiter=50 * len(gram))[0]
-    return found / found.sum()
+    return found / float(found.sum())
 
 
 def independent(errors: Sequence[Floats], ordered: bool) -> float:

@@ -44,7 +44,7 @@ class RidgePath:
             return graph.op("Add", graph.op("MatMul", held, weights), constant)
 
         def forward(z: Floats) -> Floats:
-            return z.clip(self.low, self.high) @ weights + constant
+            return np.asarray(z.clip(self.low, self.high) @ weights + constant)
 
         return scaled_part(view, self.x_scale, self.y_scale, forward, write)
 

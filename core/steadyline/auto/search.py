@@ -148,7 +148,7 @@ class _Search:
 
     def _try(self, candidate: Candidate) -> Tried | None:
         """A candidate that is cut short by the clock, or that diverges, is dropped."""
-        fits, errors, seconds = [], [], []
+        fits, errors, seconds = [], [], list[float]()
         longest = (self.stop - self.started) / 3 / len(self.folds)
         for fold, truth in zip(self.folds, self.truth, strict=True):
             now = time.monotonic()

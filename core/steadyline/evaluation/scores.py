@@ -33,7 +33,7 @@ def score(actual: Floats, predicted: Floats) -> Scores:
 def margins(residuals: Floats, level: float) -> Floats:
     """The conformal half-width for each output: a new residual stays within it with chance `level`."""
     rank = min(math.ceil((len(residuals) + 1) * level), len(residuals))
-    return np.sort(np.abs(residuals), axis=0)[rank - 1].astype(np.float64)
+    return np.asarray(np.sort(np.abs(residuals), axis=0)[rank - 1])
 
 
 @dataclass(frozen=True)

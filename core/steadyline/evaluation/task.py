@@ -47,7 +47,7 @@ class Posed:
     @cached_property
     def spread(self) -> Floats:
         """Each target's SD over the training rows."""
-        return np.maximum(self.actual[self.split.train, self.last].std(0), 1e-300)
+        return np.asarray(self.actual[self.split.train, self.last].std(0)).clip(1e-300)
 
     def on_all_rows(self) -> "Posed":
         """The same task with every row for training, for the model that is handed over."""

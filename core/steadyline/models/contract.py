@@ -72,7 +72,7 @@ class Problem:
         """What a model's outputs are added to: a forecast's present values, or zero."""
         if not self.horizon:
             return np.zeros((len(rows), 1))
-        return self.signals.x[np.ix_(rows, self.anchors * len(self.steps))]
+        return self.signals.x[rows[:, None], self.anchors * len(self.steps)]
 
     @property
     def late(self) -> bool:

@@ -24,7 +24,7 @@ class Kernel:
         if not self.rough:
             return np.exp(np.negative(squared, out=squared), out=squared)
         r = np.sqrt(squared, out=squared)
-        return (1 + r) * np.exp(-r)
+        return np.asarray((1 + r) * np.exp(-r))
 
     def write(self, graph: Graph, z: str, centres: Floats) -> str:
         a, b = graph.op("Mul", z, self.stretch), centres * self.stretch

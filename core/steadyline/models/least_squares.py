@@ -14,7 +14,7 @@ def exact(x: Floats, y: Floats) -> Floats:
         triangle = np.empty((0, x.shape[1] + y.shape[1]))
         for first in range(0, len(x), _DIRECT_ROWS):
             block = np.hstack([x[first : first + _DIRECT_ROWS], y[first : first + _DIRECT_ROWS]])
-            triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
         x, y = triangle[:, : x.shape[1]], triangle[:, x.shape[1] :]
     return np.linalg.lstsq(x, y, rcond=1e-11)[0].astype(np.float64)
 

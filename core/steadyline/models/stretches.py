@@ -17,7 +17,7 @@ class Stretches:
     def __init__(self, problem: Problem, view: Window, span: int) -> None:
         self.view, self.span, self.start = view, span, problem.signals.start
         sample = thinned(problem.train, 50_000, 0)
-        self.x_scale = Scale.of(problem.signals.x[np.ix_(sample, view.columns)])
+        self.x_scale = Scale.of(problem.signals.x[sample[:, None], view.columns])
         self.y_scale = Scale.of(problem.y[sample])
         end = int(max(problem.train[-1], problem.validation.max(initial=0))) + 1
         self.z = np.empty((end, len(view.columns)), np.float32)

@@ -110,7 +110,7 @@ class Window:
     def build(self, signals: Signals, rows: Rows) -> Floats:
         at = np.maximum(rows[:, None] + np.arange(1 - self.length, 1), signals.start[rows, None])
         needed, where = np.unique(at, return_inverse=True)
-        windows: Floats = signals.x[np.ix_(needed, self.columns)][where.reshape(at.shape)]
+        windows: Floats = signals.x[needed[:, None], self.columns][where.reshape(at.shape)]
         return windows
 
 

@@ -47,7 +47,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
     posed = pose(data, settings.task)
     simple = baseline_entries(posed, settings.setpoint)
     # Scoring, the export and the report take a little time of their own, and more on a large table.
-    end = started + (settings.budget or math.inf) - 2.0 - 3 * (time.monotonic() - started)
+    end = started + (settings.budget or math.inf) - 3.0 - 3 * (time.monotonic() - started)
     models, failures = _train(posed, settings, end, progress.part(0.02, 0.8))
     winner = recommend(posed, models)
     board = leaderboard(posed, models, simple, winner)

@@ -54,7 +54,7 @@ def _fit(table: Table, grown: list[Any]) -> Fit:
 
     def forward(z: Array) -> Array:
         z = np.ascontiguousarray(z)
-        return np.asarray(sum(each.predict(z, check_input=False) for each in grown)) / len(grown)
+        return np.asarray(sum(each.predict(z, check_input=False) for each in grown) / len(grown))
 
     part = table.part(forward, lambda graph, z: write_sum(graph, z, trees, len(outputs)), single=True)
     return Fit((part,), {"trees": len(grown)}, table.notes)

@@ -24,7 +24,7 @@ def _learn(problem: Problem, settings: Values) -> Fit:
     knee = np.maximum(0.1 * (np.median(table.x, 0) - low), 0.01)
 
     def bent(z: Floats) -> Floats:
-        return z * (1 - skewed) + np.log(np.maximum(z - low, 0) + knee) * skewed
+        return np.where(skewed, np.log(np.maximum(z - low, 0) + knee), z)
 
     scale = Scale.of(bent(table.x))
     x = scale.apply(bent(table.x))
