@@ -30,14 +30,14 @@ def over_time(trace: pl.DataFrame, label: str, ordered: bool = True) -> AnyChart
     base = alt.Chart(plant_time(trace.drop("model", "target")), height=HEIGHT).encode(
         time_axis("at" if dated else "row", title, dated), detail="stretch:N"
     )
-    band = base.mark_area(color=TEAL, opacity=0.15, clip=True).encode(value_axis("low", label), alt.Y2("high"))
+    band = base.mark_area(color=ORANGE, opacity=0.18, clip=True).encode(value_axis("low", label), alt.Y2("high"))
     names = [_("Actual"), _("Predicted")]
     tips = [time_tooltip("at", _("Time") if _dated(trace) else _("Row"), _dated(trace))]
     tips += [alt.Tooltip(f"{key}:Q", title=name, format=".5~g") for key, name in zip(_PAIR, names, strict=True)]
     lines = [
         base.transform_calculate(name=repr(name))
         .mark_line(strokeWidth=1.4, point=len(trace) <= 60, clip=True)
-        .encode(value_axis(key, label), colours("name", names, [INK, TEAL]), tooltip=tips)
+        .encode(value_axis(key, label), colours("name", names, [INK, ORANGE]), tooltip=tips)
         for key, name in zip(_PAIR, names, strict=True)
     ]
     return alt.layer(band, *lines).interactive(bind_y=False)

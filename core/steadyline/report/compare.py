@@ -65,7 +65,7 @@ def errors(result: Result, model: str) -> list[Block]:
 
 def workings(result: Result, model: str) -> list[Block]:
     facts = result.facts["models"][model]
-    blocks: list[Block] = [Text(str(note)) for note in facts["notes"]]
+    blocks: list[Block] = [Text(" ".join(map(str, facts["notes"])))] if facts["notes"] else []
     blocks += _equations(result, model)
     if facts["curves"]:
         lines = {str(name): points for name, points in facts["curves"]}

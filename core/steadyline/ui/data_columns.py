@@ -104,11 +104,12 @@ def show_columns(data: Dataset) -> None:
         }
         for column, summary in zip(data.columns, summaries.values(), strict=True)
     ]
-    headings = {"name": _("Column"), "role": _("Role"), "kind": _("Type"), "gaps": _("Gaps")}
+    headings = {"role": _("Role"), "kind": _("Type"), "gaps": _("Gaps")}
     course = st.column_config.LineChartColumn(_("Trend"), width="medium")
     frame = pl.DataFrame(rows, schema_overrides={"course": pl.List(pl.Float64)})
     span = st.column_config.TextColumn(_("Values"), width=250)
-    st.dataframe(frame, hide_index=True, column_config=headings | {"span": span, "course": course}, placeholder="")
+    config = headings | {"name": st.column_config.TextColumn(_("Column"), width=220), "span": span, "course": course}
+    st.dataframe(frame, hide_index=True, column_config=config, placeholder="")
 
 
 def show_preview(data: Dataset) -> None:

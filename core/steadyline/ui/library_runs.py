@@ -6,7 +6,7 @@ import streamlit as st
 
 from steadyline.messages import _
 from steadyline.project import Run
-from steadyline.ui import results, session
+from steadyline.ui import results, scrolling, session
 from steadyline.ui.text import md
 
 _OPEN = "library.open"
@@ -29,6 +29,8 @@ def browse(runs: Sequence[Run]) -> None:
                 _("{shown} of {all} runs are listed. Search for the others.", shown=len(found[:_LISTED]), all=len(runs))
             )
     results.show_run(opened)
+    if _OPEN in st.session_state:
+        scrolling.bring_into_view("result", f"opened.{opened.id}")
 
 
 def compare(runs: Sequence[Run]) -> None:

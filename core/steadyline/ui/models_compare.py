@@ -13,7 +13,7 @@ from steadyline.models.registry import families
 from steadyline.project import Project, Run
 from steadyline.report import compare as report
 from steadyline.storage import parse
-from steadyline.ui import results, work
+from steadyline.ui import results, session, work
 from steadyline.ui.models_task import remember
 from steadyline.ui.settings_form import settings_form
 from steadyline.workflow.compare import DEFAULT_BUDGET, Settings
@@ -51,13 +51,20 @@ def compare_panel(project: Project, data: Dataset, task: Task) -> None:
                 own = own | {name: settings_form(offered[name], own.get(name, {}))}
     own = {name: values for name, values in own.items() if values}
     remember(project, {"models": names, "model_settings": own})
-    if st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=work.busy(project, "compare")):
+    if st.button(_("Train"), type="primary", icon=":material/play_arrow:"):
         task = replace(task, shares=(shares[0] / 10, shares[1] / 10, shares[2] / 10), seed=seed)
         settings = {name: own.get(name, {}) for name in names}
         work.launch(project, Settings(task, tuple(names), settings, None, setpoint, auto_seconds=budget), data)
     if run := work.follow(project, "compare"):
         several = len(run.load().facts["models"]) > 1
-        results.show_run(run, {_("Other models"): partial(_other_model, project, data, run)} if several else None)
+        more = {_("Other models"): partial(_other_model, project, data, run)} if several else None
+        results.show_run(run, more, _to_scoring)
+
+
+def _to_scoring() -> None:
+    if st.button(_("Score a new file"), icon=":material/arrow_forward:", type="tertiary"):
+        st.session_state["library.tab"] = _("Score a new file")
+        st.switch_page(session.page_path("library"))
 
 
 def _other_model(project: Project, data: Dataset, run: Run) -> None:

@@ -15,20 +15,25 @@ from steadyline.ui.text import md
 _TABLE_ROWS = 5000
 
 
-def show_run(run: Run, more: Mapping[str, Callable[[], None]] | None = None) -> None:
-    """`more` adds or replaces tabs, by title, with widgets of their own. Only the open tab is drawn."""
+def show_run(
+    run: Run, more: Mapping[str, Callable[[], None]] | None = None, onward: Callable[[], None] | None = None
+) -> None:
+    """`more` adds or replaces tabs, by title, with widgets of their own. `onward` draws the way to the next step."""
     result = run.load()
     with st.container(key="result"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(md(f"{run.name} · {run.created[:16]}"), width="stretch")
             downloads(run)
+            if onward:
+                onward()
         show_blocks([Text(str(result.verdict), "good" if result.good else "warning")])
         _show_tabs(run, more or {})
-        if st.session_state.get(f"job.{run.kind}") == run.id:
+        if (started := st.session_state.get(f"job.{run.kind}")) and run.id >= started:  # ids sort by age
             scrolling.bring_into_view("result", run.id)
 
 
 def _show_tabs(run: Run, more: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open tab is drawn."""
     result = run.load()
     parts = {section.title: section.blocks for section in sections(result)}
     if result.notes:

@@ -21,7 +21,7 @@ _STYLE = """<style>
 [data-testid="stHeader"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
-[data-testid="stMetric"] > div { padding: 0.45rem 0.9rem; }
+.st-key-result [data-testid="stMetric"] > div { padding: 0.45rem 0.9rem; }
 .st-key-result { min-height: calc(100vh - 3rem); gap: 0.6rem; padding-top: 0.7rem; border-top: 1px solid #DCE3E7; }
 </style>"""
 
