@@ -54,7 +54,8 @@ class Workshop:
     def path(self, features: str, drift: float, train: Rows) -> RidgePath:
         at = self.places(train)
         y = self.problem.y[self.rows[at]]
-        return self._once((features, drift, at.tobytes()), lambda: RidgePath(self.matrix(features)[at], y, drift))
+        key = features, drift, at.tobytes()
+        return self._once(key, lambda: RidgePath(self.matrix(features).T.take(at, axis=1).T, y, drift))
 
     def fit(self, candidate: Candidate, problem: Problem) -> tuple[Fit, Floats]:
         """Fit `problem`'s training rows. Also gives the predictions for those of its validation rows that were kept."""

@@ -31,21 +31,21 @@ def opening(problem: Problem, sets: Collection[str], ridges: Sequence[Candidate]
     epochs = 200 if stops_early(problem) else int(np.clip(rows / 120, 6, 45))
     trees = _TREES | {"trees": 600 if stops_early(problem) else int(np.clip(rows / 12, 120, 400))}
     small = _SMALL_TREES | {"trees": 2000 if stops_early(problem) else 200}
-    net = {"epochs": 500 if stops_early(problem) else 15}
+    net = {"epochs": 150 if stops_early(problem) else 15}
     found = [
-        Candidate("gbdt", moving, trees),
-        Candidate("gp", compact),
-        Candidate("svr", moving, _KERNEL),
-        Candidate("gbdt", timed, trees if rows > 5000 else small),
         Candidate("gbdt", slow, trees, steadied=steady),
-        Candidate("svr", slow, _KERNEL, steadied=steady),
+        Candidate("svr", moving, _KERNEL),
         Candidate("gbdt", moving, trees, after=best),
+        Candidate("gp", compact),
+        Candidate("svr", slow, _KERNEL, steadied=steady),
+        Candidate("gbdt", timed, trees if rows > 5000 else small),
         Candidate("svr", moving, _KERNEL, after=best),
+        Candidate("gbdt", moving, trees, steadied=steady),
+        Candidate("lstm", compact, {"epochs": epochs}, steadied=steady),
         Candidate("gp", timed, {"freedom": 0.4}, steadied=steady),
         Candidate("svr", moving, _KERNEL, steadied=steady),
-        Candidate("lstm", compact, {"epochs": epochs}, steadied=steady),
         Candidate("bp", moving, net, steadied=steady),
-        Candidate("gbdt", moving, trees, steadied=steady),
+        Candidate("gbdt", moving, trees),
         Candidate("bp", timed, net | {"units": 48}),
         Candidate("gbdt", "plain", trees),
     ]

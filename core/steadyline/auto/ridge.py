@@ -59,8 +59,7 @@ def _smoothed(values: Floats, share: float) -> Floats:
     from scipy.ndimage import uniform_filter1d
 
     width = max(int(len(values) * share), 3)
-    smoothed: Floats = uniform_filter1d(uniform_filter1d(values, width, axis=0), width, axis=0)
-    return smoothed
+    return np.asarray(uniform_filter1d(uniform_filter1d(values.T, width), width)).T
 
 
 def _recent(values: Floats) -> Floats:

@@ -25,10 +25,10 @@ from steadyline.progress import SILENT
 from steadyline.storage import parse
 
 _SHRINKAGES = np.append(1e-9, np.logspace(-5, 1.5, 14))
-_SEARCH_SHARE = 0.74  # of the budget; the rest is for the refit on all rows
+_SEARCH_SHARES = 0.6, 0.88  # the least and most of the budget; the rest is for the refit on all rows
 _REFIT_COST = 1.5  # times the first fold's
 _MOST_THREADS = 8
-_MOST_MEMBERS = 28
+_MOST_MEMBERS, _LEAST_SHARE = 28, 0.01
 _EVIDENCE = 300  # independent errors that it takes to tell close variations apart
 _ROUNDS, _VARIATIONS = 4, 6
 
@@ -85,7 +85,7 @@ def _blended(problem: Problem, fits: Sequence[Fit], chosen: dict[str, Any]) -> F
 class _Search:
     def __init__(self, problem: Problem, pool: ThreadPoolExecutor) -> None:
         self.problem, self.pool, self.started = problem, pool, time.monotonic()
-        self.stop = self.started + _SEARCH_SHARE * (problem.deadline - self.started)
+        self.stop = self.started + _SEARCH_SHARES[1] * (problem.deadline - self.started)
         problem.progress(0, msg("Finding dead times"))
         found = actions(problem)
         self.chosen: dict[str, Any] = {
@@ -143,8 +143,15 @@ class _Search:
         fresh = [each for i, each in enumerate(candidates) if each not in seen and each not in candidates[:i]]
         for tried in self.pool.map(self._try, fresh):
             self.tried += [tried] if tried else []
+            self._leave_time_for_refit()
             done = max((time.monotonic() - self.started) / (self.stop - self.started), len(self.tried) / 65)
             self.problem.progress(done, msg("Auto has tried {n} models", n=len(self.tried)))
+
+    def _leave_time_for_refit(self) -> None:
+        budget = self.problem.deadline - self.started
+        cost = _REFIT_COST * sum(each.seconds for each, share in self._ranked(self.tried) if share >= _LEAST_SHARE)
+        search = 0.95 * budget - cost / min(self.problem.threads, _MOST_THREADS)
+        self.stop = self.started + min(max(search, _SEARCH_SHARES[0] * budget), _SEARCH_SHARES[1] * budget)
 
     def _try(self, candidate: Candidate) -> Tried | None:
         """A candidate that is cut short by the clock, or that diverges, is dropped."""
@@ -184,7 +191,7 @@ class _Search:
         for each, share in self._ranked(self.tried):
             cost = _REFIT_COST * each.seconds
             affordable = each.candidate.family == RIDGE or cost <= min(spare, left)
-            if affordable and (share >= 0.01 or not kept) and len(kept) < _MOST_MEMBERS:
+            if affordable and (share >= _LEAST_SHARE or not kept) and len(kept) < _MOST_MEMBERS:
                 kept.append(each)
                 spare -= cost
         members = [member for member in self._ranked(kept) if member[1] > 0]

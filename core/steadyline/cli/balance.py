@@ -25,7 +25,8 @@ def command(
     from steadyline.balance.stages import Line
     from steadyline.errors import SteadylineError
     from steadyline.messages import msg
-    from steadyline.storage import read_json, write_bytes
+    from steadyline.report.formats import write_folder
+    from steadyline.storage import read_json
     from steadyline.workflow import execute
     from steadyline.workflow.balance import Settings
 
@@ -46,11 +47,7 @@ def command(
     settings = Settings(line.stages, line.batch, brand or None, in_use, refit_after, accept_shift)
     with progress_bar() as progress:
         result = execute(data, settings, progress)
+    write_folder(result, out, report)
     write_table(result.tables["batches"].drop("row", "position", "drifting"), out / "batches.csv")
-    write_bytes(out / "models.json", result.files["models.json"])
-    if report:
-        from steadyline.report.formats import render
-
-        write_bytes(out / "report.html", render([result], "html"))
     tell(*result.facts["warnings"], *result.notes)
     print(result.verdict)

@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Learn which tag drives which, as a linear Gaussian Bayesian network."""
     from steadyline.dataset import Role
-    from steadyline.storage import write_bytes
+    from steadyline.report.formats import write_folder
     from steadyline.workflow import execute, network
 
     data = load(file, time=time, batch=batch, day_first=day_first)
@@ -58,12 +58,7 @@ def command(
     )
     with progress_bar() as progress:
         result = execute(data, settings, progress)
+    write_folder(result, out, report)
     write_table(result.tables["edges"], out / "edges.csv")
-    for name in result.files.keys() - {"edges.csv"}:
-        write_bytes(out / name, result.files[name])
-    if report:
-        from steadyline.report.formats import render
-
-        write_bytes(out / "report.html", render([result], "html"))
     tell(*result.notes)
     print(result.verdict)

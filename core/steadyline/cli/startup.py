@@ -1,12 +1,12 @@
 """`steadyline startup`."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from steadyline.cli._input import Batch, DayFirst, File, Time, load, write_table
+from steadyline.cli._pairs import number, pairs
 from steadyline.cli._terminal import print_table, progress_bar, tell
 
 
@@ -37,14 +37,14 @@ def command(
     """Draw the next batch's reference curve, with a 90 % band."""
     import polars as pl
 
-    from steadyline.storage import write_bytes
+    from steadyline.report.formats import write_folder
     from steadyline.workflow import execute
     from steadyline.workflow.startup import Settings
 
     settings = Settings(
         signals=tuple(dict.fromkeys(signal)),
         steps=steps,
-        brand=_pair(brand) if brand else None,
+        brand=pairs([brand]).popitem() if brand else None,
         start_tag=start,
         start_level=start_level,
         best=best,
@@ -54,7 +54,7 @@ def command(
         low=low,
         high=high,
         conditions=(),
-        given={name: _number(value) for name, value in map(_pair, given or ())},
+        given={name: number(value) for name, value in pairs(given).items()},
         learners=() if quick else Settings.learners,
         seed=seed,
     )
@@ -62,29 +62,10 @@ def command(
     with progress_bar() as progress:
         result = execute(data, settings, progress)
     methods = pl.DataFrame([{"signal": g["signal"]} | score for g in result.facts["guides"] for score in g["scores"]])
+    write_folder(result, out, report)
     write_table(result.tables["reference"].select(pl.exclude("signal"), "signal"), out / "reference.csv")
     write_table(result.tables["ranking"], out / "ranking.csv")
     write_table(methods, out / "methods.csv")
-    if report:
-        from steadyline.report.formats import render
-
-        write_bytes(out / "report.html", render([result], "html"))
     tell(*result.notes)
     print_table(methods)
     print(result.verdict)
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, _sign, value = text.rpartition("=")
-    if not name:
-        raise typer.BadParameter(f"write {text!r} as NAME=VALUE")
-    return name, value
-
-
-def _number(text: str) -> float:
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    raise typer.BadParameter(f"{text!r} is not a number")

@@ -23,7 +23,8 @@ class Scale:
     @classmethod
     def of(cls, values: Floats) -> "Scale":
         centre = values.mean(0)
-        spread = np.array([column.std() for column in values.T])
+        blocks = (values[first : first + 4096] - centre for first in range(0, len(values), 4096))
+        spread = np.sqrt(np.sum([np.einsum("ij,ij->j", block, block) for block in blocks], axis=0) / len(values))
         return cls(centre, np.where(spread > 1e-13 * np.abs(centre), spread, 0.0))
 
     @property

@@ -21,11 +21,12 @@ def render(results: Sequence[Result], format: Format, title: str | None = None) 
     return content
 
 
-def write_folder(result: Result, folder: Path) -> None:
+def write_folder(result: Result, folder: Path, report: bool = True) -> None:
     """Write the result's own files, its settings and `report.html`. Each appears whole or not at all.
 
     Programs read these files, so a CSV goes without the byte order mark that a download has for Excel.
     """
     for name, content in (result.files | {SETTINGS_FILE: settings_file(result)}).items():
         write_bytes(folder / name, content.removeprefix(BOM_UTF8))
-    write_bytes(folder / "report.html", render([result], "html"))
+    if report:
+        write_bytes(folder / "report.html", render([result], "html"))
