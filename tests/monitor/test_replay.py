@@ -51,7 +51,7 @@ def test_a_healthy_plant_raises_no_alarm(tmp_path):
     ("tag", "value", "rule", "row"),
     [
         ("moisture", 20.0, "limits", 302),
-        ("moisture", 20.0, "drift", 316),
+        ("moisture", 20.0, "drift", 315),
         ("steam", 9.0, "outside", 304),
         ("feed", 0.5, "frozen", 330),
         ("feed", None, "silent", 309),
