@@ -27,6 +27,7 @@ def fit_recurrent(problem: Problem, settings: Values, cell: str, name: Message) 
     network = nn.ModuleList([layer, head, direct])
     seeded(network, random)
     direct.weight.data.zero_()
+    layer.get_parameter("bias_ih_l0").data[settings["units"] : 2 * settings["units"]] += 1  # start by remembering
 
     def outputs(z: Tensor, dropout: float = 0.0) -> Tensor:
         state = dropped(layer(z)[0][:, view.history :], dropout, random)
@@ -50,7 +51,7 @@ def fit_recurrent(problem: Problem, settings: Values, cell: str, name: Message) 
         name,
         epochs=settings["epochs"],
         rate=settings["rate"],
-        patience=12,
+        patience=20,
         decay=settings["decay"],
     )
 

@@ -13,7 +13,7 @@ SETTINGS = (
     Setting("epochs", msg("Most epochs"), 200, 1, 5000, sweep=(50, 100, 200, 400, 800), log=True),
     Setting("rate", msg("Learning rate"), 0.01, 1e-5, 1, sweep=(0.001, 0.003, 0.01, 0.03), log=True),
     Setting("dropout", msg("Dropout"), 0.1, 0, 0.9, sweep=(0, 0.1, 0.2, 0.3, 0.4, 0.5)),
-    Setting("decay", msg("Weight decay"), 0.05, 0, 10, sweep=(0.003, 0.01, 0.05, 0.2, 1), log=True),
+    Setting("decay", msg("Weight decay"), 0.2, 0, 10, sweep=(0.003, 0.01, 0.05, 0.2, 1), log=True),
 )
 
 
