@@ -23,10 +23,16 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.popover(_("Refitting"), icon=":material/tune:"):
         st.caption(_("Once you add batches on the Data page, they are checked against the models in use."))
         refit_after = st.number_input(
-            _("Refit after this many new batches"), 10, 10_000, project.get("balance.refit_after", Settings.refit_after)
+            _("Refit after this many new batches"),
+            10,
+            10_000,
+            project.get("balance.refit_after", Settings.refit_after),
+            key="balance.refit",
         )
-        accept_shift = st.checkbox(_("Accept the latest level: the scale was calibrated, or the process changed"))
-        afresh = st.checkbox(_("Learn afresh, without the models in use"))
+        accept_shift = st.checkbox(
+            _("Accept the latest level: the scale was calibrated, or the process changed"), key="balance.accept"
+        )
+        afresh = st.checkbox(_("Learn afresh, without the models in use"), key="balance.afresh")
     if not line.stages:
         page.sample_button("balance")
 

@@ -15,7 +15,7 @@ stored = project.get("startup.settings")
 batch = None if data.one_row_a_batch else data.batch
 if batch is None:
     texts = [name for name in data.names if name != data.time and not data[name].dtype.is_float()]
-    batch = optional(_("Batch column"), texts, stored and stored["batch"], _("None"))
+    batch = optional(_("Batch column"), texts, stored and stored["batch"], _("None"), key="startup.batch")
 if batch is None:
     st.info(_("This page needs several batches, each of many rows."), icon=":material/info:")
     with st.container(horizontal=True, vertical_alignment="center"):

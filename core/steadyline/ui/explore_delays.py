@@ -16,7 +16,9 @@ def show_delays(project: Project, data: Dataset) -> None:
     left, middle, right = st.columns([2, 1, 1], vertical_alignment="bottom")
     with left:
         target = one(project, "tag", _("How long does each tag take to move"), data.tags, main_tag(data))
-    longest = middle.number_input(_("Longest dead time (rows)"), 1, MOST_LAG, Settings.longest_lag)
+    longest = middle.number_input(
+        _("Longest dead time (rows)"), 1, MOST_LAG, Settings.longest_lag, key="explore.longest"
+    )
     if right.button(_("Find the delays"), type="primary", disabled=work.busy(project, "delays")):
         work.launch(project, Settings(target, longest), data)
     run = work.follow(project, "delays")

@@ -39,7 +39,9 @@ def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Se
     }
     with st.container(horizontal=True):
         before = list(sources).index(project.get("monitor_source", "project"))
-        kind = st.selectbox(_("Data source"), list(sources), before, format_func=sources.__getitem__)
+        kind = st.selectbox(
+            _("Data source"), list(sources), before, format_func=sources.__getitem__, key="monitor.source"
+        )
         picked = [_pick_model(runs, forecast) for forecast in (False, True)]
     paths = [_model_path(run) for run in picked if run]
     manifests = [_manifest(path) for path in paths]

@@ -8,7 +8,7 @@ import streamlit as st
 def optional(
     label: str, names: Sequence[str], chosen: str | None, without: str, width: int = 210, key: str | None = None
 ) -> str | None:
-    """A select box whose first entry, shown as `without`, is None."""
-    options = [None, *names]
+    """A select box whose first entry, shown as `without`, gives None."""
+    options = ["", *names]
     index = options.index(chosen) if chosen in options else 0
-    return st.selectbox(label, options, index, lambda name: without if name is None else name, key, width=width)
+    return st.selectbox(label, options, index, lambda name: name or without, key, width=width) or None

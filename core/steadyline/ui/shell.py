@@ -81,6 +81,8 @@ def _project_picker() -> None:
 
 def _rerun_when_shown(first: Iterator[bool]) -> None:
     if not next(first, False):
+        if project := session.project():
+            session.open_project(project)  # this run's request still carried the old values
         st.rerun()
 
 
