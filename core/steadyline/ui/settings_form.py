@@ -16,7 +16,9 @@ def settings_form(family: Family, stored: Values) -> dict[str, Any]:
     for first in range(0, len(family.settings), _ACROSS):
         for column, setting in zip(st.columns(_ACROSS), family.settings[first : first + _ACROSS], strict=False):
             with column:
-                value = setting_field(setting, stored.get(setting.name, setting.default), f"{family.name}.{setting.name}")
+                value = setting_field(
+                    setting, stored.get(setting.name, setting.default), f"{family.name}.{setting.name}"
+                )
             if value != setting.default:
                 values[setting.name] = value
     return values
