@@ -30,6 +30,7 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", *offline, "-c", "constraints.txt", "-e", f".{extras}"]
     if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed. Check the network, or see docs/installing.md for a PC that has none.")
+    subprocess.call([PYTHON, "-m", "compileall", "-q", "core"], cwd=ROOT)  # pip skips this for an editable install
     stamp.touch()
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,11 +50,12 @@ class Bench:
         start, peak = time.perf_counter(), 0
         with log.open("wb") as output:
             child = psutil.Popen([str(part) for part in command], stdout=output, stderr=subprocess.DEVNULL)
+            family, listed = [child], start
             while child.poll() is None:
-                try:
-                    peak = max(peak, sum(p.memory_info().rss for p in [child, *child.children(recursive=True)]))
-                except psutil.Error:
-                    continue
+                with suppress(psutil.Error):
+                    if time.perf_counter() - listed > 0.5:  # listing children is dear enough to slow what is timed
+                        family, listed = [child, *child.children(recursive=True)], time.perf_counter()
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
                 time.sleep(0.02)
         if child.returncode:
             raise RuntimeError(f"{command} ended with {child.returncode}")

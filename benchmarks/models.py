@@ -24,9 +24,13 @@ def run(bench: Bench) -> None:
         posed = pose(made.dataset(), Task(("y",)))
         for name in FAMILIES:
             bench.record(f"train {name}, {size}", run_trial(posed, family(name)).seconds)
-        bench.record(f"compare linear, {size}, API", bench.timed(partial(steadyline.compare, path, "y", models="linear")))
+        bench.record(
+            f"compare linear, {size}, API", bench.timed(partial(steadyline.compare, path, "y", models="linear"))
+        )
         project = Project.create("models", made.dataset(), models=["linear"])
-        bench.record(f"compare linear, {size}, page", bench.timed(partial(_train, open_page("models", project), project)))
+        bench.record(
+            f"compare linear, {size}, page", bench.timed(partial(_train, open_page("models", project), project))
+        )
         for name, options, target in (("lstm", (), "under 2,000"), ("auto", ("--budget", 30), "")):
             cost = bench.command("compare", path, "--target", "y", "--models", name, *options, "--out", out)
             bench.record(f"compare {name}, {size}, command", cost.seconds, target="36 or less" if options else "")

@@ -22,7 +22,10 @@ def story(problem: Problem, chosen: Mapping[str, Any]) -> tuple[Message, ...]:
     parts = [
         msg("{model} {share:.0%}", model=family(name).title, share=share) for name, share in families.most_common()
     ]
-    told = [_acts(Action(**each), problem.step_seconds) for each in chosen["actions"]]
+    actions = [Action(**each) for each in chosen["actions"]]
+    told = [_acts(each, problem.step_seconds) for each in actions if each.lag or each.tau >= 1]
+    if prompt := list(dict.fromkeys(each.name for each in actions if not each.lag and each.tau < 1)):
+        told.append(msg("Acting at once: {names}.", names=prompt))
     told.append(msg("Auto tried {n} models and blends these: {parts}.", n=chosen["tried"], parts=parts))
     if problem.ordered:
         told.append(msg("The blend mostly reads {features}.", features=TITLES[features.most_common(1)[0][0]]))

@@ -20,7 +20,7 @@ def sections(result: Result) -> list[Section]:
         found.append(Section(_("Key parameters"), [block for key in keys for block in _key(result, key)]))
     if "deviations" in result.tables:
         found.append(Section(_("Test"), _test(result)))
-    return [*found, Section(_("All links"), [_edges("", edges, {"from": _("From"), "to": _("To")})])]
+    return [*found, Section(_("All links"), [_edges("", edges, {"from": _("Cause"), "to": _("Effect")})])]
 
 
 def legend() -> str:
@@ -43,7 +43,7 @@ def influences(result: Result, name: str) -> list[Block]:
 
 def _key(result: Result, name: str) -> list[Block]:
     edges = result.tables["edges"].filter(pl.col("to") == name)
-    return [*influences(result, name), *([_edges("", edges, {"from": _("From")})] if len(edges) else [])]
+    return [*influences(result, name), *([_edges("", edges, {"from": _("Cause")})] if len(edges) else [])]
 
 
 def _edges(title: str, edges: pl.DataFrame, ends: dict[str, str]) -> Table:

@@ -76,8 +76,8 @@ def _links(saved: Settings, tags: list[str]) -> tuple[list[tuple[str, str]], lis
         hide_index=True,
         placeholder="",
         column_config={
-            "cause": st.column_config.SelectboxColumn(_("From"), options=tags, required=True),
-            "effect": st.column_config.SelectboxColumn(_("To"), options=tags, required=True),
+            "cause": st.column_config.SelectboxColumn(_("Cause"), options=tags, required=True),
+            "effect": st.column_config.SelectboxColumn(_("Effect"), options=tags, required=True),
             "rule": st.column_config.SelectboxColumn(_("Rule"), options=list(rules), default=must, required=True),
         },
     ).drop_nulls()

@@ -62,11 +62,15 @@ def scored(model: "Model", data: Dataset) -> Result:
     if ROW in prepared.table.columns:
         predictions = predictions[prepared.table[ROW].arg_sort()]
     preview = predictions.head(_PREVIEW_ROWS)
+    verdict = _verdict(len(prepared), outside, checks)
+    if unproven := any(score.get("gain_low", 1) <= 0 for score in model.manifest.get("scores") or []):
+        verdict = msg("{scored} This model showed no skill when it was tested, so do not act on it.", scored=verdict)
+    covered = all(check["coverage"] >= _POOR_COVERAGE for check in checks.values())
     return Result(
         "score",
         msg("Predictions of {targets} for {file}", targets=model.targets, file=data.title),
-        _verdict(len(prepared), outside, checks),
-        outside <= _TOLERATED and all(check["coverage"] >= _POOR_COVERAGE for check in checks.values()),
+        verdict,
+        outside <= _TOLERATED and covered and not unproven,
         list(prepared.notes),
         {"trace": pl.concat(drawn), "preview": preview.rename({n: f"c{i}" for i, n in enumerate(preview.columns)})},
         {
