@@ -104,7 +104,7 @@ def compare(
 ) -> Comparison:
     """Train `models`, score them on later rows beside the baselines, and refit the best on all rows.
 
-    >>> compare("dryer.csv", "Outlet moisture", models=["linear", "gru"], settings={"gru": {"units": 64}})  # doctest: +SKIP
+    >>> compare("dryer.csv", "moisture", models=["linear", "gru"], settings={"gru": {"units": 64}})  # doctest: +SKIP
     """
     task = Task(_names(target) or (), _names(inputs), horizon, unordered, seed=seed)
     own = {name: dict(values) for name, values in (settings or {}).items()}

@@ -7,7 +7,7 @@ verdict stored by a worker today can be read in either language tomorrow.
 import json
 from collections.abc import Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass, field, fields, is_dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
