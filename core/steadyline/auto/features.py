@@ -70,6 +70,8 @@ def feature_sets(problem: Problem, actions: Sequence[Action], leading: Sequence[
         sets = {name: terms + (own if name in ("recent", "past") else near) for name, terms in sets.items()}
         # Without levels, a forecast carries over to conditions that training never saw.
         sets |= {"own": own, "moves": [term for term in sets["past"] if term.relative]}
+        # The target's own past is a strong rival, so further features have to be paid for in rows.
+        sets = {name: terms if len(terms) <= reach else near for name, terms in sets.items()}
     return {name: Lagged(tuple(dict.fromkeys(terms))) for name, terms in sets.items()}
 
 
