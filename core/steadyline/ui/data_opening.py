@@ -1,6 +1,7 @@
 """The ways in which data gets into a project, and a reading that is under way or waits for an answer."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def start(project: Project, settings: load.Settings) -> None:
 
 def sources(project: Project | None) -> None:
     tabs = st.tabs([_("Upload files"), _("Samples"), "InfluxDB", "SQL"], key="data.source", on_change="rerun")
-    forms = (lambda: _upload(project), _samples, databases.influx_form, databases.sql_form)
+    forms = (partial(_upload, project), _samples, databases.influx_form, databases.sql_form)
     for tab, form in zip(tabs, forms, strict=True):
         if tab.open:
             with tab, errors_shown():
