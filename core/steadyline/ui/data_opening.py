@@ -1,5 +1,6 @@
 """The ways in which data gets into a project, and a reading that is under way or waits for an answer."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,7 +38,7 @@ def start(project: Project, settings: load.Settings) -> None:
 
 def sources(project: Project | None) -> None:
     tabs = st.tabs([_("Upload files"), _("Samples"), "InfluxDB", "SQL"], key="data.source", on_change="rerun")
-    forms = (partial(_upload, project), _samples, databases.influx_form, databases.sql_form)
+    forms: list[Callable[[], None]] = [partial(_upload, project), _samples, databases.influx_form, databases.sql_form]
     for tab, form in zip(tabs, forms, strict=True):
         if tab.open:
             with tab, errors_shown():
