@@ -51,7 +51,7 @@ def fit_recurrent(problem: Problem, settings: Values, cell: str, name: Message) 
         name,
         epochs=settings["epochs"],
         rate=settings["rate"],
-        patience=20,
+        patience=20 if cell == "gru" else 50,  # an LSTM dwells longer on its first plateau, and its epochs are cheap
         decay=settings["decay"],
     )
 
