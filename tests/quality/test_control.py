@@ -47,6 +47,7 @@ def test_constants_match_the_printed_tables(size, printed):
         (6, [-1.1, -1.1, 0, -1.1, -1.1]),
         (7, [0.5, 0.4, -0.3] * 5),
         (8, [1.5, 1.5, -1.5, 1.5] * 2),
+        (9, [1.0] * 10),
     ],
 )
 def test_each_nelson_rule_marks_the_point_that_completes_its_pattern(rule, pattern):
@@ -111,3 +112,15 @@ def test_a_step_in_independent_readings_is_not_mistaken_for_autocorrelation():
 
 def test_a_random_walk_is_not_called_stable():
     assert all(chart(np.cumsum(np.random.default_rng(seed).normal(size=3000))).unstable for seed in range(10))
+
+
+def test_a_shift_that_builds_up_slowly_is_caught_by_the_cusum():
+    ramp = 3 * (1 - 0.9 ** np.maximum(np.arange(2000) - 1499, 0))
+    controls = [chart(autoregressive(2000, seed) + ramp).control for seed in range(100)]
+    caught = np.mean([control.alarmed[1500:1530].any() for control in controls])
+    assert caught >= 0.85 > np.mean([control.alarms[1][1500:1530].any() for control in controls])
+
+
+def test_the_cusum_stays_off_where_it_would_alarm_all_day():
+    values = autoregressive(4000, 0, 0.98) + 0.7 * np.random.default_rng(1).normal(size=4000)
+    assert 9 not in chart(values).control.alarms

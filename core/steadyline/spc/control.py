@@ -10,18 +10,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.special import gammaincinv, ndtr, stdtrit
+from scipy.special import bdtrc, gammaincinv, ndtr, stdtrit
 
-from steadyline.dataset import Floats
+from steadyline.dataset import Floats, Rows
 from steadyline.prepare.step import Mask
 from steadyline.spc.memory import Memory, memory
 from steadyline.spc.options import EWMA_WEIGHT, SPREAD_RULE, ChartKind
 from steadyline.spc.points import Points
-from steadyline.spc.rules import nelson
+from steadyline.spc.rules import CUSUM_CHANCE, cusum, nelson
 
 _LEVEL_TAIL = 0.001  # on each side; with the spread's, false alarms stay near the textbook's 0.27 %
 _SPREAD_TAIL = 0.001
 _ALL_POINTS_BELOW = 200
+_SHORT_BASELINE = 6  # later surprises exceed those that were fitted, by about this over the count of points
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def control(
     """An EWMA chart has only rule 1.
 
     With `rules` None, rule 2 joins rule 1 only where a long run is rare by chance: where the points are independent,
-    and fall evenly on both sides of the centre.
+    and fall evenly on both sides of the centre. For autocorrelated points rule 9 joins it, if the baseline allows.
     """
     first = baseline_size(len(points), baseline)
     if not np.nansum(points.sigmas[:first]):
@@ -78,14 +79,17 @@ def control(
         reach = np.maximum(3 * error, _wide_reach(level[:first], known))
         spread_low = 0 * spread_centre
         spread_high = gamma_limit(points.sigmas[:first], _SPREAD_TAIL) * points.spread_mean
-        patterned = _surprises(level - centre, points, known, first)
+        patterned = _surprises(level - centre, points, first)
     else:
         reach = 3 * error
         spread_low = np.maximum(spread_centre - 3 * sigma * points.spread_sd, 0)
         spread_high = spread_centre + 3 * sigma * points.spread_sd
         patterned = (level - centre) / error
     lopsided = abs(np.mean(level[:first] > centre) - 0.5) > max(0.05, 1.5 / math.sqrt(first))
-    usual = [1] if widened or lopsided else [1, 2]
+    if widened:
+        usual = [1, 9] if _cusum_is_quiet(patterned[:first], points.age[:first]) else [1]
+    else:
+        usual = [1] if lopsided else [1, 2]
     chosen = [1] if chart == "ewma" else usual if rules is None else rules
     alarms = nelson(patterned, chosen, points.age)
     if 1 in chosen:
@@ -110,8 +114,16 @@ def _wide_reach(baseline: Floats, known: Memory) -> float:
     return quantile * float(baseline.std(ddof=1)) * math.sqrt(1 + known.for_mean / n)
 
 
-def _surprises(offset: Floats, points: Points, known: Memory, first: int) -> Floats:
+def _cusum_is_quiet(surprises: Floats, age: Rows) -> bool:
+    """A process with slower swings than one point's memory explains would set the CUSUM off all day."""
+    return bool(bdtrc(int(cusum(surprises, age).sum()) - 1, len(surprises), CUSUM_CHANCE) > 0.02)
+
+
+def _surprises(offset: Floats, points: Points, first: int) -> Floats:
     """What the point before did not foretell, in sigmas. The pattern rules hold for these, but not for the readings."""
-    fresh = offset * math.sqrt(1 - known.lag1**2)
-    surprise = np.where(points.age > 0, offset - known.lag1 * np.roll(offset, 1), fresh)
-    return np.asarray(surprise / (surprise[:first].std(ddof=1) or 1))
+    before = np.roll(offset, 1)
+    pairs = np.flatnonzero(points.age[:first] > 0)
+    lag1 = float(offset[pairs] @ before[pairs] / (before[pairs] @ before[pairs] or 1))
+    lag1 = float(np.clip(lag1 + (1 + 3 * lag1) / first, 0, 1 - 1 / first))  # least squares is biased low
+    surprise = np.where(points.age > 0, offset - lag1 * before, offset * math.sqrt(1 - lag1**2))
+    return np.asarray(surprise / (surprise[:first].std(ddof=1) * (1 + _SHORT_BASELINE / first) or 1))

@@ -20,7 +20,7 @@ CHARTS: dict[ChartKind, Message] = {
     "xbar-s": msg("Subgroup means and SDs (X̄-S)"),
     "ewma": msg("Small lasting shifts (EWMA)"),
 }
-NELSON = {
+NELSON = {  # his eight rules, and a ninth that is offered beside them
     1: msg("1: a point outside the control limits"),
     2: msg("2: nine in a row on one side of the centre"),
     3: msg("3: six in a row rising, or falling"),
@@ -29,6 +29,7 @@ NELSON = {
     6: msg("6: four of five beyond 1 sigma on one side"),
     7: msg("7: fifteen in a row within 1 sigma"),
     8: msg("8: eight in a row beyond 1 sigma, on both sides"),
+    9: msg("9: a slow shift that adds up (CUSUM)"),
 }
 
 
@@ -53,7 +54,7 @@ class Plan:
     chart: ChartKind | None = None  # None: single readings, or the chart that suits the subgroups' size
     subgroup: str | None = None  # the column that names each row's subgroup
     size: int | None = None  # or the number of readings in a row that make one
-    rules: tuple[int, ...] | None = None  # None: rule 1, and rule 2 for independent readings
+    rules: tuple[int, ...] | None = None  # None: rule 1, with rule 2 or, for autocorrelated readings, rule 9
     baseline: float | None = None  # the per cent of the points, from the first, that set the control limits
     weight: float = EWMA_WEIGHT
     textbook: bool = False  # never allow for autocorrelation
@@ -62,7 +63,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         require(self.size is None or self.size > 1, msg("A subgroup needs at least 2 readings."))
-        require(set(self.rules or ()) <= NELSON.keys(), msg("The Nelson rules are numbered 1 to 8."))
+        require(set(self.rules or ()) <= NELSON.keys(), msg("The rules are numbered 1 to 9."))
         require(self.baseline is None or 0 < self.baseline <= 100, BAD_BASELINE)
         require(0 < self.weight <= 1, msg("The EWMA weight must be above 0 and at most 1."))
 

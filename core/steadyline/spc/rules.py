@@ -1,4 +1,4 @@
-"""The eight Nelson rules. Each marks the point that completes its pattern, and no pattern reaches across a stop."""
+"""The eight Nelson rules and a CUSUM. Each marks the point that completes its pattern; none reaches across a stop."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,6 +6,9 @@ import numpy as np
 
 from steadyline.dataset import Floats, Rows
 from steadyline.prepare.step import Mask
+
+CUSUM_CHANCE = 0.0027  # the share of independent points that the CUSUM marks
+_SLACK, _DECISION = 0.35, 6.3  # sigmas
 
 
 def nelson(z: Floats, rules: Iterable[int], age: Rows | None = None) -> dict[int, Mask]:
@@ -31,8 +34,20 @@ def nelson(z: Floats, rules: Iterable[int], age: Rows | None = None) -> dict[int
         6: lambda: one_side(z, 1, 4, 5),
         7: lambda: among(np.abs(z) < 1, 15, 15),
         8: lambda: among(np.abs(z) > 1, 8, 8) & among(z > 1, 1, 8) & among(z < -1, 1, 8),
+        9: lambda: cusum(z, since),
     }
     return {rule: patterns[rule]() for rule in rules}
+
+
+def cusum(z: Floats, age: Rows) -> Mask:
+    """Page's two-sided cumulative sum, tuned to a shift of 0.7 sigma. It starts again after each alarm and stop."""
+    marked, above, below = np.zeros(len(z), dtype=bool), 0.0, 0.0
+    for point, (value, goes_on) in enumerate(zip(z.tolist(), (age > 0).tolist(), strict=True)):
+        above = (above if goes_on and above > 0 else 0.0) + value - _SLACK
+        below = (below if goes_on and below > 0 else 0.0) - value - _SLACK
+        if above > _DECISION or below > _DECISION:
+            marked[point], above, below = True, 0.0, 0.0
+    return marked
 
 
 def episodes(marked: Mask, gap: int = 1) -> tuple[Rows, Rows]:
