@@ -145,3 +145,12 @@ def test_the_plan_holds_nine_in_ten_new_batches_and_runs_backwards(balance):
         assert 0.84 <= output.is_between(low, high).mean() <= 0.96
     assert planner.feed_for(plan["value"][-1]) == pytest.approx(5000, abs=0.01)
     assert planner.outputs(planner.feed_for(9000, 0.95))["low"][-1] == pytest.approx(9000)
+
+
+def test_a_loss_that_both_scales_half_hide_is_found_from_the_stages_beside_it(balance):
+    truth = simulate(seed=5032, loss_rate=0.03)
+    table = balance(truth.frame).tables["batches"]
+    hidden = table.filter(batch="P178", stage="Cutting").row(0, named=True)
+    assert ("P178", "Cutting") in truth.losses
+    assert hidden["unexplained"] < hidden["limit"]
+    assert table.filter("alarm", batch="P178")["stage", "reason"].rows() == [("Cutting", "loss")]
