@@ -198,3 +198,31 @@ def test_awkward_names_reach_the_edges_and_the_report_as_typed(cli, tmp_path):
 def test_the_report_holds_every_section(sample):
     html = render([sample[1]], "html").decode()
     assert all(title in html for title in ("Key parameters", "All links", "Recent mean"))
+
+
+def coverage(result, columns, name):
+    predicted = load_model(result.files["model.zip"]).predict(pl.DataFrame(columns))
+    return pl.Series(columns[name]).is_between(predicted[f"{name}_low"], predicted[f"{name}_high"]).mean()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("level", [0.0, 0.1])
+def test_a_tag_that_only_moves_in_the_test_rows_leaves_the_ranges_sound(level):
+    columns = chain() | {"late": np.r_[np.full(350, level), np.arange(50.0) % 7]}
+    assert 0.8 <= coverage(run(columns, roles={"c": "target"}), columns, "c") <= 0.97
+
+
+def test_the_ranges_are_for_single_rows_even_where_rows_were_averaged():
+    rng = np.random.default_rng(0)
+    a, b = wander(rng, 6000, 0.98), wander(rng, 6000, 0.98)
+    columns = {"a": a, "b": b, "y": a + b + 0.5 * rng.normal(size=6000)}
+    result = run(columns, roles={"y": "target"})
+    assert "averaged" in notes(result)
+    assert 0.86 <= coverage(result, columns, "y") <= 0.94
+
+
+def test_a_gap_filled_from_the_key_parameter_does_not_predict_it():
+    a, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    result = run({"a": np.where(np.arange(1000) < 700, a, np.nan), "y": a + 0.1 * noise}, roles={"y": "target"})
+    assert result.tables["deviations"]["network_error"][0] > 0.7
+    assert not result.good

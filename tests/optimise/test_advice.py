@@ -192,3 +192,12 @@ def test_the_commands_go_from_a_file_to_settings(cli, tmp_path):
     assert (tmp_path / "setpoints.xlsx").exists()
     assert json.loads(cli(*question, "--bounds", "water=..0.2")[1])["settings"]["water"] == pytest.approx(0.2)
     assert "cannot be read" in cli(*question, "--max-move", "water=lots")[2]
+
+
+@pytest.mark.parametrize("family", ["linear", None])
+def test_advice_from_a_model_without_skill_is_a_warning(family):
+    a, noise = np.random.default_rng(0).normal(size=(2, 600))
+    data = table(a=a, y=np.where(np.arange(600) < 420, a, -a) + 0.3 * noise).with_roles({"y": "target"})
+    result = ask(train(data, family), data, [Aim("y", 0.5)], "a")
+    assert "showed no skill" in str(result.facts["warnings"][0])
+    assert not result.good

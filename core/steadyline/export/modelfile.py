@@ -33,6 +33,12 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Model:
             raise _refusal(msg("This is not a Steadyline model file, or it is damaged.")) from error
 
 
+def unproven(model: Model) -> list[str]:
+    """The targets on which the model did not beat its baselines when it was tested."""
+    scores = model.manifest.get("scores") or []
+    return [*model.manifest.get("unproven", ()), *(each["target"] for each in scores if each.get("gain_low", 1) <= 0)]
+
+
 def _open(archive: zipfile.ZipFile) -> Model:
     entries = archive.infolist()
     if len(entries) > _MOST_ENTRIES or sum(entry.file_size for entry in entries) > MOST_BYTES:

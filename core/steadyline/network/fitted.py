@@ -56,7 +56,7 @@ class Network:
     @cached_property
     def noise(self) -> Floats:
         """Each tag's variance around what its parents predict."""
-        own = self.moments.covariance.diagonal()
+        own = self.moments.spreads**2
         return np.asarray(np.maximum(own - (self.weights * self.moments.covariance).sum(0), 1e-12 * own))
 
     def edges(self) -> list[tuple[int, int, bool]]:

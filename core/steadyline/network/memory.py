@@ -28,8 +28,11 @@ def group_means(values: Floats, groups: Rows) -> Floats:
 
 
 def centred(values: Floats, groups: Rows) -> Floats:
-    """Each row less the mean of its group."""
-    return values - group_means(values, groups)[groups] if groups.any() else values - values.mean(0)
+    """Each row less the mean of its group. A column that is then only rounding error becomes zero."""
+    means = group_means(values, groups) if groups.any() else values.mean(0, keepdims=True)
+    within = values - (means[groups] if groups.any() else means)
+    within[:, np.einsum("ij,ij->j", within, within) <= len(values) * (1e-11 * np.abs(means).max(0)) ** 2] = 0
+    return within
 
 
 def level_changes(values: Floats) -> list[int]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import numpy.typing as npt
 
 from steadyline.dataset import Dataset, Floats, Rows
 from steadyline.errors import SteadylineError
@@ -30,12 +31,18 @@ class Observations:
     source: Rows  # the row of the table at which each begins
     standard: Rows  # the standard or brand of each, numbered from 0
     ordered: bool
-    worth: float = 1.0  # what filling gaps leaves of a row's worth
+    filled: npt.NDArray[np.bool_]  # the cells that were gaps
     notes: tuple[Message, ...] = ()
 
     def take(self, rows: Rows) -> Self:
         standard = np.unique(self.standard[rows], return_inverse=True)[1]
-        return replace(self, values=self.values[rows], source=self.source[rows], standard=standard)
+        return replace(
+            self, values=self.values[rows], source=self.source[rows], standard=standard, filled=self.filled[rows]
+        )
+
+    def as_read(self, rows: Rows) -> Floats:
+        """With the gaps back. A filled cell was drawn from the rest of its row, so a test must not read it."""
+        return np.where(self.filled[rows], np.nan, self.values[rows])
 
     @cached_property
     def fresh(self) -> tuple[Floats, float]:
@@ -47,7 +54,8 @@ class Observations:
             new, rows = memory.surprises(part.values, part.standard)
         else:
             new, rows = memory.centred(part.values, part.standard), len(part.values) - int(part.standard.max())
-        return new, min(max(rows * self.worth, 5.0), _MOST_WORTH)
+        worth = float(1 - self.filled.mean(0).max()) ** 2  # what filling gaps leaves of a row's worth
+        return new, min(max(rows * worth, 5.0), _MOST_WORTH)
 
     @cached_property
     def moments(self) -> Moments:
@@ -80,7 +88,7 @@ def from_matrix(values: Floats, names: Sequence[str], ordered: bool, preferred: 
     kept = _usable(values, names, notes)
     check_size(len(values), len(kept))
     values, names = values[:, kept], [names[i] for i in kept]
-    missing, source, worth = np.isnan(values), np.arange(len(values)), 1.0
+    missing, source = np.isnan(values), np.arange(len(values))
     if missing.any():
         whole = ~missing.any(1)
         source = np.flatnonzero(whole if whole.mean() >= 0.9 else missing.mean(1) <= 0.5)
@@ -93,7 +101,7 @@ def from_matrix(values: Floats, names: Sequence[str], ordered: bool, preferred: 
         check_size(len(values), len(kept))
         values, missing, names = values[:, kept], missing[:, kept], [names[i] for i in kept]
     if missing.any():
-        values, worth = gaps.filled(values), float(1 - missing.mean(0).max()) ** 2
+        values = gaps.filled(values)
         notes.append(msg("{n:,} gaps are filled from the other tags of their rows.", n=int(missing.sum())))
     if len(values) > _SEARCHED:
         notes.append(msg("The search reads up to {n:,} rows, spread evenly; the weights use all.", n=_SEARCHED))
@@ -102,7 +110,7 @@ def from_matrix(values: Floats, names: Sequence[str], ordered: bool, preferred: 
             "{rows} rows are few for {tags} tags: only the strongest edges can show.", rows=len(values), tags=len(names)
         )
         notes.append(few)
-    return Observations(list(names), values, source, np.zeros(len(values), np.int64), ordered, worth, tuple(notes))
+    return Observations(list(names), values, source, np.zeros(len(values), np.int64), ordered, missing, tuple(notes))
 
 
 def check_size(rows: int, tags: int) -> None:

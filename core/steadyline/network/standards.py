@@ -81,16 +81,14 @@ def split(seen: Observations, change: int | None) -> tuple[Rows, Rows]:
     return np.sort(rows[:first]), np.sort(rows[first:])
 
 
-def validate(
-    network: Network, data: Dataset, seen: Observations, test: Rows, setpoints: Mapping[str, float]
-) -> pl.DataFrame:
+def validate(network: Network, seen: Observations, test: Rows, setpoints: Mapping[str, float]) -> pl.DataFrame:
     """Each key parameter on the test rows: actual, the network's prediction, the set-point and the recent mean.
 
     A prediction follows the edges from the other tags, and reads key parameters only of earlier stages. Without a
-    set-point the median of the test rows stands in. A filled gap is not scored.
+    set-point the median of the test rows stands in. A filled gap is neither read nor scored.
     """
     stage, roles = network.known.stage_numbers(), network.known.roles
-    frames = []
+    frames, tested = [], seen.as_read(test)
     for key, name in enumerate(network.names):
         if roles.get(name) != "target":
             continue
@@ -102,11 +100,11 @@ def validate(
             "key": name,
             "row": seen.source[test],
             "actual": actual.gather(test),
-            "network": network.propagate(seen.values[test], given)[:, key],
+            "network": network.propagate(tested, given)[:, key],
             "setpoint": float(setpoints.get(name, np.median(seen.values[test, key]))),
             "recent": recent if seen.ordered else float(network.moments.means[key]),
         }
-        frames.append(pl.DataFrame(columns).filter(data[name].is_not_null().gather(seen.source[test])))
+        frames.append(pl.DataFrame(columns).filter(~seen.filled[test, key]))
     return pl.concat(frames)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from steadyline.dataset import Dataset, Floats, Role
+from steadyline.dataset import Dataset, Role, Rows
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, msg
 from steadyline.network import standards
@@ -56,7 +56,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
     before = seen.take(train)
     if keys and len(train) >= FEWEST_ROWS:
         earlier, _strength = learn(before, known, settings.method, progress=progress.part(0.65, 0.9))
-        traces = standards.validate(earlier, data, seen, test, settings.setpoints)
+        traces = standards.validate(earlier, seen, test, settings.setpoints)
         traces = traces.with_columns(place=pl.col("key").replace_strict(keys, range(len(keys)))).sort("place", "row")
         tables["deviations"] = standards.deviations(traces)
         traces = traces.group_by("key", maintain_order=True).tail(_TRACE_ROWS).drop("place")
@@ -70,11 +70,12 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
             )
     progress(0.9, msg("Checking the model file"))
     files = {"edges.csv": csv_bytes(edges), "network.pgmpy.json": network.pgmpy_json().encode()}
+    verdict, good = _verdict(edges, len(nodes), tables.get("deviations"))
+    later = np.arange(seen.source[test[0]], len(data)) if seen.ordered else seen.source[test]
     try:
-        files["model.zip"] = _pack(data, settings, network, keys, before, seen.values[test])
+        files["model.zip"] = _pack(data, settings, network, keys, before, later, good)
     except SteadylineError as error:
         notes.append(msg("No model file was made. {cause} {remedy}", cause=error.cause, remedy=error.remedy))
-    verdict, good = _verdict(edges, len(nodes), tables.get("deviations"))
     return Result("network", msg("Network of {n} tags", n=len(nodes)), verdict, good, notes, tables, facts, files)
 
 
@@ -111,11 +112,12 @@ def _test_facts(data: Dataset, seen: Observations, changes: list[int], train: in
 
 
 def _pack(
-    data: Dataset, settings: Settings, network: Network, keys: list[str], before: Observations, after: Floats
+    data: Dataset, settings: Settings, network: Network, keys: list[str], before: Observations, later: Rows, good: bool
 ) -> bytes:
     """The model file. Without key parameters it predicts the tag with the most causes; `optimise` can aim at any.
 
-    Its ranges come from the test rows, with weights fitted to the rows before them.
+    Its ranges come from the `later` rows of the table, as the model reads them and not averaged, with weights fitted
+    to the rows `before`.
     """
     from steadyline.evaluation.scores import margins
     from steadyline.evaluation.task import Task, pose
@@ -129,9 +131,15 @@ def _pack(
     problem = pose(data, Task(tuple(targets), inputs, unordered=settings.unordered)).on_all_rows().problem
     places = network.moments.places(targets)
     weights, constant = replace(network, moments=before.moments).regression(places)
-    half_widths = margins(after @ weights + constant - after[:, places], LEVEL)
+    predicted = problem.signals.x[later] @ weights[network.moments.places(problem.names)] + constant
+    errors = (predicted - data.matrix(targets)[later]).T
+    known = [each[np.isfinite(each)] for each in errors]
+    if not all(map(len, known)):
+        raise SteadylineError(msg("A key parameter has no reading in the test rows."), msg("Export a longer period."))
+    half_widths = np.array([margins(each, LEVEL) for each in known])
     fit = as_fit(network, {name: Term(i) for i, name in enumerate(problem.names)}, targets)
-    return pack(data, problem, fit, half_widths, {"family": "network", "settings": settings, "scores": []})
+    about = {"family": "network", "settings": settings, "scores": [], "unproven": [] if good else keys}
+    return pack(data, problem, fit, half_widths, about)
 
 
 def _verdict(edges: pl.DataFrame, tags: int, deviations: pl.DataFrame | None) -> tuple[Message, bool]:

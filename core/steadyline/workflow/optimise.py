@@ -1,6 +1,6 @@
 """Advise on set-points with a stored model, for the conditions in the data's last row."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -33,6 +33,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
 
 
 def run_with(model: "Model", data: Dataset, settings: Settings) -> Result:
+    from steadyline.export.modelfile import unproven
     from steadyline.optimise.advice import advise
     from steadyline.optimise.curves import response_curves
     from steadyline.optimise.response import respond
@@ -42,6 +43,12 @@ def run_with(model: "Model", data: Dataset, settings: Settings) -> Result:
     targets, names = [aim.name for aim in settings.aims], [setting.name for setting in settings.adjust]
     response = respond(model, data, targets, names, settings.today)
     advice = advise(response, data, settings.aims, settings.adjust)
+    if doubtful := [name for name in unproven(model) if name in targets]:
+        no_skill = msg(
+            "The model showed no skill on {names} when it was tested, so do not act on this advice without the trial.",
+            names=doubtful,
+        )
+        advice = replace(advice, warnings=[no_skill, *advice.warnings])
     units = {each.name: each.unit for each in model.inputs} | {
         each["name"]: each["unit"] for each in model.manifest["targets"]
     }

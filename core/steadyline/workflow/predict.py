@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import polars as pl
-
 from steadyline.dataset import Dataset
 from steadyline.runtime.model import Model
 from steadyline.sources.files import read_like
@@ -14,7 +12,3 @@ def read_for(model: Model, paths: Sequence[Path], day_first: bool | None = None)
     """Read files the way that the model's training data was read."""
     reading = model.manifest["data"]["recipe"]["reading"]
     return read_like(paths, reading if day_first is None else reading | {"day_first": day_first})
-
-
-def score_files(model: Model, paths: Sequence[Path], day_first: bool | None = None) -> pl.DataFrame:
-    return model.predict(read_for(model, paths, day_first))

@@ -49,6 +49,8 @@ def perform(project: Project, settings: Settings, progress: Progress) -> None:
 
 def scored(model: "Model", data: Dataset) -> Result:
     """The predictions, set against the actual values where the data has them."""
+    from steadyline.export.modelfile import unproven
+
     prepared = model.prepare(data)
     if not len(prepared):
         raise SteadylineError(
@@ -63,14 +65,14 @@ def scored(model: "Model", data: Dataset) -> Result:
         predictions = predictions[prepared.table[ROW].arg_sort()]
     preview = predictions.head(_PREVIEW_ROWS)
     verdict = _verdict(len(prepared), outside, checks)
-    if unproven := any(score.get("gain_low", 1) <= 0 for score in model.manifest.get("scores") or []):
+    if doubtful := unproven(model):
         verdict = msg("{scored} This model showed no skill when it was tested, so do not act on it.", scored=verdict)
     covered = all(check["coverage"] >= _POOR_COVERAGE for check in checks.values())
     return Result(
         "score",
         msg("Predictions of {targets} for {file}", targets=model.targets, file=data.title),
         verdict,
-        outside <= _TOLERATED and covered and not unproven,
+        outside <= _TOLERATED and covered and not doubtful,
         list(prepared.notes),
         {"trace": pl.concat(drawn), "preview": preview.rename({n: f"c{i}" for i, n in enumerate(preview.columns)})},
         {
