@@ -167,6 +167,7 @@ def test_a_batch_is_shown_where_it_left_the_band():
     ("changes", "said"),
     [
         ({"steps": 500}, "No two batches"),
+        ({"batch": "Time"}, "only one row"),
         ({"brand": ("Batch", "S001")}, "at least 2"),
         ({"picked": ("nope",)}, "nope"),
         ({"signals": ("Time",)}, "not numbers"),

@@ -105,6 +105,11 @@ def _batches(data: Dataset, settings: Settings) -> Batches:
     if len(batches.names) < 2:
         raise _too_few(len(batches.names))
     longest = int(np.sort(batches.lengths)[-2])
+    if longest < 2:
+        raise SteadylineError(
+            msg("Each batch has only one row, so it has no start-up."),
+            msg("Use an export with many rows for each batch, or check the batch column."),
+        )
     if settings.steps > longest:
         raise SteadylineError(
             msg("No two batches are {steps:,} steps long.", steps=settings.steps),
