@@ -5,6 +5,7 @@ Both send the shared data to each worker once, run every task on one thread, and
 
 import logging
 import math
+import os
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -20,6 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from steadyline.errors import SteadylineError
 from steadyline.messages import msg
+from steadyline.processes import end_with
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -90,7 +92,8 @@ class _Local(Executor):
         self._pool = self._new_pool()
 
     def _new_pool(self) -> Any:
-        return loky.ProcessPoolExecutor(self.workers, initializer=_hold, initargs=(self._shared,), env=_ONE_THREAD)
+        given = self._shared, os.getpid()
+        return loky.ProcessPoolExecutor(self.workers, initializer=_hold, initargs=given, env=_ONE_THREAD)
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
@@ -181,7 +184,8 @@ class _Cluster(Executor):
         return bool(future.status != "finished")
 
 
-def _hold(shared: object) -> None:
+def _hold(shared: object, owner: int) -> None:
+    end_with(owner)
     _held.append(shared)
 
 

@@ -6,8 +6,9 @@ change afterwards, under a lock, so a killed process or a second tab can damage 
 
 from __future__ import annotations
 
-import time
+import os
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -20,7 +21,7 @@ from filelock import FileLock
 from steadyline import paths
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, msg, to_json
-from steadyline.storage import DRAFT, atomic, patiently, read_json, remove, write_json
+from steadyline.storage import DRAFT, atomic, clear_drafts, discard, is_stale, read_json, remove, write_json
 
 if TYPE_CHECKING:  # the app lists projects on its first page, which draws without polars
     import polars as pl
@@ -29,7 +30,6 @@ if TYPE_CHECKING:  # the app lists projects on its first page, which draws witho
     from steadyline.result import Result
 
 FORMAT = 1
-_STALE_SECONDS = 86400
 
 
 def new_id() -> str:
@@ -62,7 +62,7 @@ class Run:
         write_json(self.path / "run.json", read_json(self.path / "run.json") | {"name": name})
 
     def delete(self) -> None:
-        _discard(self.path)
+        discard(self.path)
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,10 @@ class Project:
         project = cls(paths.home() / new_id())
         with atomic(project.path) as draft:
             write_json(draft / "project.json", {"format": FORMAT, "name": name})
-            if data is not None:
-                cls(draft).set_data(data)
-            cls(draft).put(**state)
+            if data is None:
+                cls(draft).put(**state)
+            else:
+                cls(draft).set_data(data, None, **state)
         return project
 
     @classmethod
@@ -113,19 +114,23 @@ class Project:
         """The data after preparation, with the roles that the user gave its columns."""
         return self._current("prepared")
 
-    def set_data(self, raw: Dataset, prepared: Dataset | None = None) -> None:
+    def set_data(self, raw: Dataset, prepared: Dataset | None = None, /, **choices: object) -> None:
+        """Change the data, and in the same write the `choices` that belong to it."""
         stored = self.store(raw)
-        self.put(raw=stored, prepared=stored if prepared is None else self.store(prepared))
+        self.put(raw=stored, prepared=stored if prepared is None else self.store(prepared), **choices)
 
     def store(self, data: Dataset) -> str:
         """Keep a dataset and return its id. Equal tables share one file."""
         table = self.path / "data" / f"{data.fingerprint}.parquet"
-        if not table.exists():
+        try:
+            os.utime(table)  # so that `sweep` spares it
+        except FileNotFoundError:
             with atomic(table) as draft:
                 data.table.write_parquet(draft, compression="lz4", statistics=False)
         about = {name: getattr(data, name) for name in data.__dataclass_fields__} | {"table": data.fingerprint}
         key = sha256(to_json(about).encode()).hexdigest()[:20]
-        write_json(table.with_name(f"{key}.json"), about)
+        if not (described := table.with_name(f"{key}.json")).exists():
+            write_json(described, about)
         return key
 
     def dataset(self, key: str) -> Dataset:
@@ -133,7 +138,10 @@ class Project:
 
     def runs(self, kind: str | None = None) -> list[Run]:
         """Finished runs, newest first."""
-        runs = [Run.open(path.parent) for path in sorted(self.path.glob("runs/[!.]*/run.json"), reverse=True)]
+        runs = []
+        for path in sorted(self.path.glob("runs/[!.]*"), reverse=True):
+            with suppress(FileNotFoundError, NotADirectoryError):  # another tab has just deleted it, or it is no run
+                runs.append(Run.open(path))
         return [run for run in runs if kind in (None, run.kind)]
 
     def save(self, result: Result, run_id: str | None = None) -> Run:
@@ -151,16 +159,17 @@ class Project:
         return Run.open(path)
 
     def delete(self) -> None:
-        _discard(self.path)
+        discard(self.path)
 
     def sweep(self) -> None:
-        """Free the space of day-old drafts that a killed process left, and of tables that nothing refers to."""
+        """Free the space of drafts that killed processes left, and of day-old tables that nothing refers to."""
+        for folder in {draft.parent for draft in self.path.rglob(f"{DRAFT}*")}:
+            clear_drafts(folder)
         used = {data.fingerprint for data in (self.raw(), self.data()) if data is not None}
         used |= {read_json(run.path / "result.json")["data"].get("fingerprint") for run in self.runs()}
         unused = [path for path in self.path.glob("data/*.parquet") if path.stem not in used]
-        for path in [*self.path.glob(f"*/{DRAFT}*"), *unused]:
-            if path.exists() and time.time() - path.stat().st_mtime > _STALE_SECONDS:
-                remove(path)
+        for path in filter(is_stale, [*self.path.glob(f"*/{DRAFT}*"), *unused]):
+            remove(path)
 
     def _current(self, which: str) -> Dataset | None:
         state = self._state()
@@ -182,11 +191,6 @@ class Project:
                 msg("This project was saved by a newer Steadyline."), msg("Update Steadyline to open it.")
             )
         return state
-
-
-def _discard(path: Path) -> None:
-    """Rename first, so that a half-deleted folder is never listed."""
-    remove(patiently(path.rename)(path.with_name(f"{DRAFT}{path.name}")))
 
 
 def _read_parquet(path: Path) -> pl.DataFrame:

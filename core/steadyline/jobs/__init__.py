@@ -14,14 +14,16 @@ import psutil
 from filelock import FileLock
 
 from steadyline.dataset import Dataset
-from steadyline.errors import SteadylineError
+from steadyline.errors import SteadylineError, disk_full, is_disk_full
 from steadyline.messages import Message, msg, to_json
+from steadyline.processes import kill, running
 from steadyline.project import Project, Run, new_id
 from steadyline.storage import read_json, remove, write_json
 from steadyline.workflow import kind_of
 
 State = Literal["running", "done", "failed", "cancelled"]
 _KEPT = 20
+_NO_ROOM = "disk-full"  # an empty file, which fits where an ending does not
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,10 @@ class Job:
         return str(self._read("job")["kind"])
 
     def run(self) -> Run | None:
-        path = self.project.path / "runs" / self.id
-        return Run.open(path) if path.exists() else None
+        try:
+            return Run.open(self.project.path / "runs" / self.id)
+        except FileNotFoundError:
+            return None
 
     def status(self) -> Status:
         alive = self._process() is not None  # asked first: a worker records its ending before it exits
@@ -61,23 +65,31 @@ class Job:
             return Status("cancelled")
         if alive:
             return Status("running", **self._read("progress"))
+        if (self.path / _NO_ROOM).exists():
+            return Status("failed", error=disk_full())
         cause = msg("The job stopped before it finished: the computer was shut down, or ran out of memory or disk.")
         return Status("failed", error=SteadylineError(cause, msg("Start it again. Finished runs are safe.")))
 
     def cancel(self) -> None:
         """End the worker and its children at once. That is safe, since it only ever writes atomically."""
         if worker := self._process():
-            with suppress(psutil.NoSuchProcess):
-                for process in [worker, *worker.children(recursive=True)]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
-            write_json(self.path / "ending.json", {"state": "cancelled"})
+            kill(worker)
+            self.end("cancelled")
+
+    def end(self, state: State, **told: Message) -> None:
+        """Record how it ended, and free what it left half written."""
+        try:
+            write_json(self.path / "ending.json", {"state": state, **told})
+        except OSError as error:
+            if not is_disk_full(error):
+                raise
+            (self.path / _NO_ROOM).touch()
+        with suppress(OSError, SteadylineError):
+            self.project.sweep()
 
     def _process(self) -> Any:
-        job = self._read("job")
         with suppress(psutil.Error, KeyError):
-            process = psutil.Process(job["pid"])
-            if process.status() != psutil.STATUS_ZOMBIE and self.id in process.cmdline():
+            if (process := running(self._read("job")["pid"])) and self.id in process.cmdline():
                 return process
         return None
 
@@ -104,11 +116,14 @@ def start(project: Project, settings: object, data: Dataset | None = None) -> Jo
     key = kind if data is None else sha256(order.encode()).hexdigest()
     with FileLock(project.path / "jobs.lock"):
         for age, earlier in enumerate(jobs(project)):
-            running = earlier.status().state == "running"
-            if running and earlier._read("job")["key"] == key:
+            busy = earlier.status().state == "running"
+            if busy and earlier._read("job")["key"] == key:
                 return earlier
-            if not running and age >= _KEPT:
+            if not busy and age >= _KEPT:
                 remove(earlier.path)
+        for folder in project.path.glob("jobs/*"):
+            if not (folder / "job.json").exists():  # its start was cut short
+                remove(folder)
         job = Job(project, new_id())
         job.path.mkdir(parents=True)
         with (job.path / "log.txt").open("wb") as log:
@@ -122,8 +137,8 @@ def start(project: Project, settings: object, data: Dataset | None = None) -> Jo
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         assert worker.stdin is not None
+        Thread(target=worker.wait, daemon=True).start()
         with worker.stdin:  # if the job cannot be recorded, the worker reads no order and exits
             write_json(job.path / "job.json", {"kind": kind, "key": key, "pid": worker.pid})
             worker.stdin.write(order.encode())
-    Thread(target=worker.wait, daemon=True).start()
     return job

@@ -30,6 +30,8 @@ class _FileWatcher:
         news = doing is not None and doing != self.doing
         self.fraction, self.doing = fraction, doing or self.doing
         if time.monotonic() - self.written > (0.05 if news else _EVERY_SECONDS):
+            if not self.path.parent.exists():
+                raise SystemExit  # the project's folder was deleted or moved
             curves = list(self.curves.items())[-_CURVES:]
             with suppress(OSError):  # a missed update is no reason to lose the work
                 write_json(self.path, {"fraction": self.fraction, "doing": self.doing, "curves": curves})
@@ -46,6 +48,9 @@ class _FileWatcher:
 def work(job: Job, order: bytes) -> None:
     try:
         asked = from_json(order)
+    except ValueError:  # the app ended while it was handing the order over
+        return
+    try:
         module = workflow.module_for(asked["kind"])
         settings = parse(module.Settings, asked["settings"])
         progress = Progress(_FileWatcher(job.path / "progress.json"))
@@ -53,14 +58,14 @@ def work(job: Job, order: bytes) -> None:
             module.perform(job.project, settings, progress)
         else:
             job.project.save(workflow.execute(job.project.dataset(asked["data"]), settings, progress), job.id)
-        ending: dict[str, object] = {"state": "done"}
     except Exception as error:
         if not isinstance(error, SteadylineError):
-            traceback.print_tb(error.__traceback__)
+            with suppress(OSError):  # the log is on the project's disk, which may be full
+                traceback.print_tb(error.__traceback__)
         told = explain(error)
-        ending = {"state": "failed", "cause": told.cause, "remedy": told.remedy}
-    write_json(job.path / "ending.json", ending)
-    job.project.sweep()
+        job.end("failed", cause=told.cause, remedy=told.remedy)
+    else:
+        job.end("done")
 
 
 if __name__ == "__main__":

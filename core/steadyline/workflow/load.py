@@ -63,9 +63,8 @@ def perform(project: Project, settings: Settings, progress: Progress = SILENT) -
     progress(0.7, msg("Repeating the preparation") if steps else None)
     prepared = replay(raw, steps) if steps else None
     progress(0.8, msg("Saving the project"))
-    project.set_data(raw, prepared)
     roles = {name: role for name, role in project.get("roles", {}).items() if name in (prepared or raw)}
-    project.put(source=settings, pending=None, roles=roles or proposals.roles(raw))
+    project.set_data(raw, prepared, source=settings, pending=None, roles=roles or proposals.roles(raw))
     _drop_unused(project)
 
 
