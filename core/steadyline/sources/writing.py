@@ -2,7 +2,12 @@
 
 import codecs
 import io
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 from typing import IO
 
 import polars as pl
@@ -13,6 +18,8 @@ from steadyline.storage import atomic
 
 _FORMULA = r"^([=@\t\r]|[+-].*[^\d.])"
 _FORMATS = (".csv", ".parquet")
+_GROUP_ROWS = 65_536
+_FLUSH_SECONDS = 0.02
 
 
 def csv_bytes(frame: pl.DataFrame) -> bytes:
@@ -35,11 +42,29 @@ def check_format(path: Path) -> None:
 def write_table(frame: pl.DataFrame, path: Path) -> None:
     """A file for programs, whole or not at all: plain UTF-8 CSV or Parquet, with every name and cell as it is."""
     check_format(path)
-    with atomic(path) as draft, draft.open("wb") as file:
+    with atomic(path) as draft, draft.open("wb") as file, _flushing(file):
         if path.suffix.lower() == ".csv":
             _write_csv(frame, file)
         else:
-            frame.write_parquet(file, compression="snappy", statistics=False)
+            frame.write_parquet(file, compression="snappy", statistics=False, row_group_size=_GROUP_ROWS)
+
+
+@contextmanager
+def _flushing(file: IO[bytes]) -> Iterator[None]:
+    """Keep the disk busy while the cores encode, so that the last flush finds little left to do."""
+    written = Event()
+
+    def flush() -> None:
+        while not written.wait(_FLUSH_SECONDS):
+            os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(1) as pool:
+        flushing = pool.submit(flush)
+        try:
+            yield
+        finally:
+            written.set()
+        flushing.result()  # the system reports a failed write only once
 
 
 def _as_text(series: pl.Series) -> pl.Series:

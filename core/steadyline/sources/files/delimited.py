@@ -8,9 +8,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import polars as pl
@@ -49,22 +49,13 @@ def read(path: Path, options: ReadOptions, keep_empty: bool, progress: Progress)
     if (second := next(blocks, None)) is not None:
         reader = _Blocks(dialect, cells, body[0], options)
         body[0] = reader.converted(body[0])
-        for block in _ahead(chain([second], blocks)):
-            body.append(reader.read(dialect.mend(block)))
+        for frame in reader.read(map(dialect.mend, chain([second], blocks))):
+            body.append(frame)
             progress(text.done)
     table.found["encoding"] = text.encoding or "utf-8"
     if table.found["encoding"] != "utf-8":
         table.notes.insert(0, msg("The text is read as {encoding}.", encoding=table.found["encoding"].upper()))
     return cells.finished(pl.concat(body))
-
-
-def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Fetch each block while the one before it is parsed."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, blocks, b"")
-        while block := coming.result():
-            coming = pool.submit(next, blocks, b"")
-            yield block
 
 
 class _Dialect:
@@ -128,8 +119,7 @@ class _Blocks:
         self.mark = numbers.file_mark(head, options, dialect.written)
         self.plain = self._plain_numbers(head, options)
         self.schema = {key: pl.Float64 if key in self.plain else pl.String for key in head.columns}
-        self.rows = 0
-        self.clean = True  # whether the block before held nothing but numbers in the plain columns
+        self.clean = True  # whether the latest block held nothing but numbers in the plain columns
 
     def _plain_numbers(self, head: pl.DataFrame, options: ReadOptions) -> list[str]:
         """Columns that are mostly numbers, and have the same decimal mark however the rest of the file goes on."""
@@ -151,13 +141,17 @@ class _Blocks:
                 plain.append(key)
         return plain
 
-    def read(self, block: bytes) -> pl.DataFrame:
-        frame = self._direct(block) if self.clean else None
-        if frame is None:
-            frame = self.converted(self.cells.tidy(self._as_text(block)))
-        self.rows += len(frame)
-        check_shape(self.rows, frame.width)
-        return frame
+    def read(self, blocks: Iterable[bytes]) -> Iterator[pl.DataFrame]:
+        """Each block is fetched and begun before the one ahead of it is done, so that no core waits in between."""
+        rows = 0
+        with ThreadPoolExecutor(2) as pool:
+            begun = ((block, pool.submit(self._direct, block) if self.clean else None) for block in blocks)
+            for (block, parsing), _next in pairwise(chain(begun, [(b"", None)])):
+                if parsing is None or (frame := parsing.result()) is None:
+                    frame = self.converted(self.cells.tidy(self._as_text(block)))
+                rows += len(frame)
+                check_shape(rows, frame.width)
+                yield frame
 
     def converted(self, frame: pl.DataFrame) -> pl.DataFrame:
         self.clean = True

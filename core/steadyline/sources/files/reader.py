@@ -1,5 +1,6 @@
 """The order of the work on each file: cells, then times, then shape, then numbers."""
 
+import glob
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -25,8 +26,8 @@ def read_files(paths: Paths, options: ReadOptions | None = None, progress: Progr
 
     The dataset's `reading` holds the options, with what was settled filled in, and under "found" the other guesses.
     """
-    options = options or ReadOptions()
-    return assembly.dataset(_read_all(paths, options, progress), options, Path(paths[0]).stem)
+    options, files = options or ReadOptions(), _files(paths)
+    return assembly.dataset(_read_all(files, options, progress), options, files[0].stem)
 
 
 def read_like(paths: Paths, reading: Mapping[str, Any]) -> Dataset:
@@ -34,7 +35,7 @@ def read_like(paths: Paths, reading: Mapping[str, Any]) -> Dataset:
 
     It may be spelled another way: options on spelling are dropped where more columns are found without them.
     """
-    known = {field.name for field in fields(ReadOptions)}
+    files, known = _files(paths), {field.name for field in fields(ReadOptions)}
     stored = parse(ReadOptions, {key: value for key, value in reading.items() if key in known})
     names = list(reading.get("names", ()))
     told = replace(stored, batch="")
@@ -42,10 +43,10 @@ def read_like(paths: Paths, reading: Mapping[str, Any]) -> Dataset:
     tables = []
     if told != free:
         with suppress(SteadylineError):
-            tables.append(_read_all(paths, told, SILENT, names))
+            tables.append(_read_all(files, told, SILENT, names))
     if not (tables and set(names) <= tables[0].columns.keys()):
         try:
-            tables.append(_read_all(paths, free, SILENT, names))
+            tables.append(_read_all(files, free, SILENT, names))
         except SteadylineError:
             if not tables:
                 raise
@@ -54,15 +55,28 @@ def read_like(paths: Paths, reading: Mapping[str, Any]) -> Dataset:
         stored.time if stored.time in table.columns and table.columns[stored.time].dtype.is_numeric() else ""
     )
     batch = stored.batch if stored.batch is None or stored.batch in table.columns else ""
-    return assembly.dataset(table, replace(stored, time=time, batch=batch), Path(paths[0]).stem)
+    return assembly.dataset(table, replace(stored, time=time, batch=batch), files[0].stem)
 
 
-def _read_all(paths: Paths, options: ReadOptions, progress: Progress, names: list[str] | None = None) -> Table:
-    """`names` are the columns of an earlier export. A file's doubt is settled by the others, where they can."""
-    files = [Path(path) for path in paths]
+def _files(paths: Paths) -> list[Path]:
+    """With `*` and `?` filled in, which a Windows shell leaves to the program."""
+    files = [file for path in map(Path, paths) for file in _matching(path) or [path]]
     if not files:
         raise SteadylineError(msg("No file was given."), msg("Choose at least one file."))
     check_size(sum(path.stat().st_size for path in files))
+    return files
+
+
+def _matching(path: Path) -> list[Path]:
+    """Excel keeps a hidden `~$` file beside each workbook that is open."""
+    if not {"*", "?"} & set(str(path)) or path.exists():
+        return []
+    found = map(Path, glob.glob(str(path).replace("[", "[[]")))  # noqa: PTH207  (the pattern may be absolute)
+    return sorted(file for file in found if not file.name.startswith("~$"))
+
+
+def _read_all(files: list[Path], options: ReadOptions, progress: Progress, names: list[str] | None = None) -> Table:
+    """`names` are the columns of an earlier export. A file's doubt is settled by the others, where they can."""
     if len(files) == 1:
         return _read_one(files[0], options, progress, names)
     tables: dict[int, Table] = {}

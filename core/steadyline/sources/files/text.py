@@ -11,7 +11,7 @@ from steadyline.errors import SteadylineError
 from steadyline.messages import msg
 
 HEAD_BYTES = 64 * 1024
-_BLOCK_BYTES = 16 * 1024**2
+_BLOCK_BYTES = 8 * 1024**2
 _HEAD_LINES = 30
 _LINES_IN_A_CELL = 100
 _SEPARATORS = "\t;|,，"
