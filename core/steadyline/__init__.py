@@ -9,18 +9,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from steadyline.api import (
-        Comparison,
-        Dataset,
-        Model,
-        Outcome,
-        SteadylineError,
-        compare,
-        load_model,
-        rank,
-        read,
-        run,
-    )
+    from steadyline.api import Comparison, Outcome, compare, rank, read, run
+    from steadyline.dataset import Dataset
+    from steadyline.errors import SteadylineError
+    from steadyline.export.modelfile import load_model
+    from steadyline.runtime.model import Model
 
 __all__ = [
     "Comparison",

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from steadyline.dataset import Dataset
-from steadyline.errors import SteadylineError
+from steadyline.errors import SteadylineError as SteadylineError
 from steadyline.evaluation.task import Task
 from steadyline.export.modelfile import load_model
 from steadyline.report.formats import Format, render, write_folder
@@ -20,19 +20,6 @@ from steadyline.sources.files import ReadOptions, read_files
 from steadyline.workflow import compare as comparing
 from steadyline.workflow import execute
 from steadyline.workflow import rank as ranking
-
-__all__ = [
-    "Comparison",
-    "Dataset",
-    "Model",
-    "Outcome",
-    "SteadylineError",
-    "compare",
-    "load_model",
-    "rank",
-    "read",
-    "run",
-]
 
 File: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = Dataset | pl.DataFrame | File
@@ -113,10 +100,20 @@ def compare(
 
 def run(data: Data, settings: object) -> Outcome:
     """Any other analysis, by the `Settings` of its module in `steadyline.workflow`."""
-    if isinstance(data, pl.DataFrame):
-        times = [name for name, kind in data.schema.items() if kind == pl.Datetime]
-        data = Dataset.from_frame(data).arranged(next(iter(times), None), None)
-    return Outcome(execute(data if isinstance(data, Dataset) else read(data), settings))
+    return Outcome(execute(_dataset(data), settings))
+
+
+def _dataset(data: Data) -> Dataset:
+    """A frame's first column of dates is its time. One with a zone keeps its clock reading, which is plant time."""
+    if isinstance(data, Dataset):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read(data)
+    if not isinstance(data, pl.DataFrame):
+        raise TypeError("data must be a path, a Dataset or a polars frame; use polars.from_pandas for a pandas frame")
+    frame = data.with_columns(pl.selectors.datetime().dt.replace_time_zone(None))
+    times = [name for name, kind in frame.schema.items() if kind in (pl.Datetime, pl.Date)]
+    return Dataset.from_frame(frame).arranged(next(iter(times), None), None)
 
 
 def _names(names: str | Sequence[str] | None) -> tuple[str, ...] | None:

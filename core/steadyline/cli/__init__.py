@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from steadyline.cli._groups import flattened
 from steadyline.errors import explain
 from steadyline.languages import set_language
 
@@ -37,7 +38,7 @@ def build(wanted: str | None = None) -> typer.Typer:
     for name in [wanted] if wanted in names else names if wanted else []:
         module = import_module(f"{__name__}.{name}")
         if hasattr(module, "command"):
-            app.command(str(name).replace("_", "-"))(module.command)
+            app.command(str(name).replace("_", "-"))(flattened(module.command))
     return app
 
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from steadyline.cli._input import DayFirst, File, Time, load, write_table
-from steadyline.cli._terminal import progress_bar, tell
+from steadyline.cli._input import DayFirst, File, Time, load
+from steadyline.cli._terminal import tell
+from steadyline.cli._work import Report, analyse, save
 
 
 def command(
@@ -16,7 +17,7 @@ def command(
     models: Annotated[Path | None, typer.Option(help="An earlier models.json: the models in use.")] = None,
     refit_after: Annotated[int, typer.Option(min=10, help="New batches before a refit may take over.")] = 30,
     accept_shift: Annotated[bool, typer.Option("--accept-shift", help="Take the latest level as right.")] = False,
-    report: Annotated[bool, typer.Option(help="Also write report.html.")] = False,
+    report: Report = False,
     time: Time = None,
     day_first: DayFirst = None,
 ) -> None:
@@ -25,10 +26,8 @@ def command(
     from steadyline.balance.stages import Line
     from steadyline.errors import SteadylineError
     from steadyline.messages import msg
-    from steadyline.report.formats import write_folder
     from steadyline.storage import read_json
-    from steadyline.workflow import execute
-    from steadyline.workflow.balance import Settings
+    from steadyline.workflow.balance import Settings, published
 
     line = Line.from_toml(stages.read_bytes())
     try:
@@ -45,9 +44,7 @@ def command(
             msg('“{name}” was taken as the brand. To pool all batches, put brand = "" in the stages file.', name=brand)
         )
     settings = Settings(line.stages, line.batch, brand or None, in_use, refit_after, accept_shift)
-    with progress_bar() as progress:
-        result = execute(data, settings, progress)
-    write_folder(result, out, report)
-    write_table(result.tables["batches"].drop("row", "position", "drifting"), out / "batches.csv")
-    tell(*result.facts["warnings"], *result.notes)
+    result = analyse(data, settings)
+    save(result, out, report, batches=published(result.tables["batches"]))
+    tell(*result.facts["warnings"])
     print(result.verdict)

@@ -1,12 +1,9 @@
 """`steadyline capability`: Cp, Cpk, Pp and Ppk."""
 
-from typing import Annotated
-
-import typer
-
 from steadyline.cli._input import Batch, DayFirst, File, Time, load
-from steadyline.cli._quality import Column, Lower, Steady, Subgroup, Upper, analyse
+from steadyline.cli._quality import Column, Lower, Steady, Subgroup, Upper
 from steadyline.cli._terminal import print_json, print_table, tell
+from steadyline.cli._work import AsJson, analyse
 from steadyline.errors import SteadylineError
 from steadyline.messages import _, msg
 from steadyline.spc.options import Limit
@@ -22,7 +19,7 @@ def command(
     time: Time = None,
     batch: Batch = None,
     day_first: DayFirst = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Cp, Cpk, Pp and Ppk with 95 % intervals, and whether the process was stable."""
     import polars as pl
@@ -35,7 +32,7 @@ def command(
     result = analyse(data, Settings(column, (Limit(lsl, usl),), subgroup=subgroup, steady=steady))
     stage = result.facts["stages"][0]
     indices = stage["indices"]
-    if not json:
+    if not as_json:
         rows = [(name.capitalize(), *(round(v, 2) for v in index.values())) for name, index in indices.items()]
         headings = [_("Measure"), _("Value"), _("95 % interval, from"), _("95 % interval, to")]
         print(result.verdict)

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from steadyline.cli._input import Batch, DayFirst, File, Time, load
-from steadyline.cli._quality import Brand, Out, Steady, analyse
+from steadyline.cli._quality import Brand, Out, Steady
+from steadyline.cli._work import analyse, save
 
 
 def command(
@@ -20,10 +21,9 @@ def command(
     day_first: DayFirst = None,
 ) -> None:
     """Watch all tags at once with PCA, and name the tags behind each alarm."""
-    from steadyline.report.formats import write_folder
     from steadyline.workflow.multivariate import Settings
 
     settings = Settings(tuple(tag or ()), brand, baseline, steady=steady)
     result = analyse(load(file, time=time, batch=batch, day_first=day_first), settings)
-    write_folder(result, out)
+    save(result, out)
     print(result.verdict)

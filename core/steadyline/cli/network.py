@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from steadyline.cli._input import Batch, DayFirst, File, Time, load, write_table
+from steadyline.cli._input import Batch, DayFirst, File, Time, load
 from steadyline.cli._pairs import edge, number, pairs
-from steadyline.cli._terminal import progress_bar, tell
+from steadyline.cli._work import Report, analyse, save
 
 Names = list[str] | None
 
@@ -29,15 +29,14 @@ def command(
     change: Annotated[str | None, typer.Option(metavar="DATE", help="When the new standard began.")] = None,
     group: Annotated[str | None, typer.Option(help="A column of brands, each with its own mean.")] = None,
     setpoint: Annotated[Names, typer.Option(metavar="Y=V", help="A key parameter's set-point.")] = None,
-    report: Annotated[bool, typer.Option(help="Also write report.html.")] = False,
+    report: Report = False,
     time: Time = None,
     batch: Batch = None,
     day_first: DayFirst = None,
 ) -> None:
     """Learn which tag drives which, as a linear Gaussian Bayesian network."""
     from steadyline.dataset import Role
-    from steadyline.report.formats import write_folder
-    from steadyline.workflow import execute, network
+    from steadyline.workflow import network
 
     data = load(file, time=time, batch=batch, day_first=day_first)
     stages: dict[str, list[str]] = {}
@@ -56,9 +55,6 @@ def command(
         group,
         {name: number(value) for name, value in pairs(setpoint).items()},
     )
-    with progress_bar() as progress:
-        result = execute(data, settings, progress)
-    write_folder(result, out, report)
-    write_table(result.tables["edges"], out / "edges.csv")
-    tell(*result.notes)
+    result = analyse(data, settings)
+    save(result, out, report, edges=result.tables["edges"])
     print(result.verdict)

@@ -9,6 +9,7 @@ import typer
 from steadyline.cli._input import DayFirst, File, write_table
 from steadyline.cli._pairs import edge, interval, number, pairs
 from steadyline.cli._terminal import print_json, print_table, tell
+from steadyline.cli._work import AsJson
 from steadyline.errors import SteadylineError
 from steadyline.messages import msg
 from steadyline.optimise.question import Aim, Setting
@@ -30,7 +31,7 @@ def command(
     today: Annotated[Many, typer.Option(metavar="C=V", help="A condition that differs from the last row's.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the set-point sheet.")] = None,
     day_first: DayFirst = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Find the smallest change of the settings that meets the aims, for the conditions in FILE's last row."""
     from steadyline.export.modelfile import load_model

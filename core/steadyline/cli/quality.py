@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from steadyline.cli._input import Batch, DayFirst, File, Time, load
-from steadyline.cli._quality import Brand, Column, Lower, Out, Steady, Subgroup, Upper, analyse
+from steadyline.cli._quality import Brand, Column, Lower, Out, Steady, Subgroup, Upper
+from steadyline.cli._work import analyse, save
 from steadyline.spc.options import EWMA_WEIGHT, ChartKind, Limit
 
 _DATES = ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"]
@@ -21,7 +22,7 @@ def command(
     chart: Annotated[ChartKind | None, typer.Option(help="Default: i-mr, or what suits the subgroups.")] = None,
     subgroup: Subgroup = None,
     size: Annotated[int | None, typer.Option(help="Or the readings in a row that make a subgroup.")] = None,
-    rule: Annotated[list[int] | None, typer.Option(help="A Nelson rule, 1 to 8. May repeat.")] = None,
+    rule: Annotated[list[int] | None, typer.Option(help="Nelson's 1 to 8, or 9, a CUSUM. May repeat.")] = None,
     baseline: Annotated[float | None, typer.Option(help="The first per cent of points, which set the limits.")] = None,
     weight: Annotated[float, typer.Option(help="The EWMA's weight on the newest reading.")] = EWMA_WEIGHT,
     textbook: Annotated[bool, typer.Option("--textbook", help="Do not allow for autocorrelation.")] = False,
@@ -34,7 +35,6 @@ def command(
     day_first: DayFirst = None,
 ) -> None:
     """Control charts, capability, quality by batch, and before and after a date."""
-    from steadyline.report.formats import write_folder
     from steadyline.workflow.quality import Settings
 
     settings = Settings(
@@ -53,5 +53,5 @@ def command(
         change_at=change_at,
     )
     result = analyse(load(file, time=time, batch=batch, day_first=day_first), settings)
-    write_folder(result, out)
+    save(result, out)
     print(result.verdict)

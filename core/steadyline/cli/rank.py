@@ -5,13 +5,12 @@ from typing import Annotated
 import typer
 
 from steadyline.cli._input import Batch, DayFirst, File, Time, load
-from steadyline.cli._terminal import print_json, print_table, progress_bar, tell
+from steadyline.cli._terminal import print_json, print_table, tell
+from steadyline.cli._work import AsJson, Seed, analyse
 
 Target = Annotated[str, typer.Option(help="The column to explain.")]
 Unordered = Annotated[bool, typer.Option("--unordered", help="The rows have no order, so there are no dead times.")]
 LongestLag = Annotated[int, typer.Option(help="The longest dead time to look for, in rows.")]
-Seed = Annotated[int, typer.Option(min=0)]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 
 def command(
@@ -30,9 +29,8 @@ def command(
     from steadyline.workflow import rank
 
     data = load(file, time=time, batch=batch, day_first=day_first)
-    with progress_bar() as progress:
-        result = rank.run(data, rank.Settings(target, None, unordered, longest_lag, sweep, seed), progress)
-    tell(*result.notes, result.verdict)
+    result = analyse(data, rank.Settings(target, None, unordered, longest_lag, sweep, seed))
+    tell(result.verdict)
     ranking = result.tables["ranking"]
     if as_json:
         about = {"verdict": str(result.verdict), "reliable": result.good, "explained": result.facts["explained"]}

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from steadyline.cli._input import Batch, DayFirst, File, Time, load, write_table
+from steadyline.cli._input import Batch, DayFirst, File, Time, load
 from steadyline.cli._pairs import number, pairs
-from steadyline.cli._terminal import print_table, progress_bar, tell
+from steadyline.cli._terminal import print_table
+from steadyline.cli._work import Report, Seed, analyse, save
 
 
 def command(
@@ -29,16 +30,14 @@ def command(
         list[str] | None, typer.Option(metavar="TAG=VALUE", help="An initial condition of the next batch; may repeat.")
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Leave out the LSTM, Holt-Winters and Seq2Seq.")] = False,
-    report: Annotated[bool, typer.Option(help="Also write report.html.")] = False,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    report: Report = False,
+    seed: Seed = 0,
     time: Time = None,
     day_first: DayFirst = None,
 ) -> None:
     """Draw the next batch's reference curve, with a 90 % band."""
     import polars as pl
 
-    from steadyline.report.formats import write_folder
-    from steadyline.workflow import execute
     from steadyline.workflow.startup import Settings
 
     settings = Settings(
@@ -58,14 +57,8 @@ def command(
         learners=() if quick else Settings.learners,
         seed=seed,
     )
-    data = load(file, time=time, batch=batch, day_first=day_first)
-    with progress_bar() as progress:
-        result = execute(data, settings, progress)
+    result = analyse(load(file, time=time, batch=batch, day_first=day_first), settings)
     methods = pl.DataFrame([{"signal": g["signal"]} | score for g in result.facts["guides"] for score in g["scores"]])
-    write_folder(result, out, report)
-    write_table(result.tables["reference"].select(pl.exclude("signal"), "signal"), out / "reference.csv")
-    write_table(result.tables["ranking"], out / "ranking.csv")
-    write_table(methods, out / "methods.csv")
-    tell(*result.notes)
+    save(result, out, report, reference=result.tables["reference"], ranking=result.tables["ranking"], methods=methods)
     print_table(methods)
     print(result.verdict)

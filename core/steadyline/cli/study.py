@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from steadyline.cli._input import Batch, DayFirst, File, Time, load
-from steadyline.cli._terminal import print_json, print_table, progress_bar, tell
-from steadyline.cli.rank import AsJson, LongestLag, Seed, Target, Unordered
+from steadyline.cli._terminal import print_json, print_table, tell
+from steadyline.cli._work import AsJson, Seed, analyse
+from steadyline.cli.rank import LongestLag, Target, Unordered
 
 
 def command(
@@ -28,9 +29,8 @@ def command(
 
     ranking = rank.Settings(target, unordered=unordered, longest_lag=longest_lag, seed=seed)
     data = load(file, time=time, batch=batch, day_first=day_first)
-    with progress_bar() as progress:
-        result = study.run(data, study.Settings(ranking, model, most, seconds_each), progress)
-    tell(*result.notes, result.verdict)
+    result = analyse(data, study.Settings(ranking, model, most, seconds_each))
+    tell(result.verdict)
     if as_json:
         print_json({"chosen": result.facts["chosen"], "sets": result.tables["sets"].to_dicts()})
     else:

@@ -74,7 +74,7 @@ class Guide:
 
     def table(self, given: dict[str, float]) -> pl.DataFrame:
         """`reference`, with the signal's name in every row."""
-        return self.reference(given).select(pl.lit(self.signal).alias("signal"), pl.all())
+        return self.reference(given).with_columns(signal=pl.lit(self.signal))
 
     def unfamiliar(self, given: dict[str, float]) -> list[Message]:
         return [

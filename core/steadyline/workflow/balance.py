@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from steadyline.balance.stages import Line, Stage
 from steadyline.dataset import Dataset
 from steadyline.messages import Message, msg, to_json
@@ -43,11 +45,16 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
         tables={"batches": done.batches, "flow": done.flow, "replay": done.replay},
         facts={"models": models, "warnings": warnings, "planned": done.replay["brand"].unique().sort().to_list()},
         files={
-            "batches.csv": csv_bytes(done.batches.drop("row", "position", "drifting")),
+            "batches.csv": csv_bytes(published(done.batches)),
             "stages.toml": line.to_toml(),
             "models.json": to_json(models, indent=1).encode(),
         },
     )
+
+
+def published(batches: pl.DataFrame) -> pl.DataFrame:
+    """The columns of `batches.csv`."""
+    return batches.drop("row", "position", "drifting")
 
 
 def _notes(done: "Audit") -> list[Message]:
