@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any, Literal, Self
 
@@ -58,9 +58,11 @@ class Dataset:
     @classmethod
     def from_frame(cls, frame: pl.DataFrame, units: Mapping[str, str] | None = None, **known: Any) -> Self:
         """Wrap a frame whose columns go by name. Rows stay in their order; see `arranged`."""
-        columns = tuple(Column(f"c{i}", name, (units or {}).get(name, "")) for i, name in enumerate(frame.columns))
-        values = [_clean(series.alias(c.id)) for series, c in zip(frame, columns, strict=True)]
-        return cls(pl.DataFrame([*values, pl.Series(ROW, np.arange(frame.height))]), columns, **known)
+        columns = _numbered(tuple(frame.columns), tuple((units or {}).items()))
+        table = frame.clone()
+        table.columns = [column.id for column in columns]
+        values = [*map(_clean, table.get_columns()), pl.Series(ROW, np.arange(frame.height))]
+        return cls(pl.DataFrame(values), columns, **known)
 
     def __len__(self) -> int:
         return self.table.height
@@ -98,14 +100,7 @@ class Dataset:
 
     def numbers(self, name: str) -> Floats:
         """A numeric column, with NaN for its gaps. The array may be read-only."""
-        series = self[name]
-        if isinstance(series.dtype, pl.Float64):
-            return series.to_numpy()
-        if not (series.dtype.is_numeric() or series.dtype in (pl.Boolean, pl.Null)):
-            raise SteadylineError(
-                msg("“{name}” holds text or dates, not numbers.", name=name), msg("Choose a numeric column.")
-            )
-        return series.cast(pl.Float64).to_numpy()
+        return as_numbers(self[name], name)
 
     def matrix(self, names: Iterable[str]) -> Floats:
         """Numeric columns side by side, each contiguous in memory."""
@@ -139,6 +134,8 @@ class Dataset:
         """
         if batch is not None:
             self.column(batch)
+        if (time, batch) == (self.time or self.counter, self.batch) == (None, None):
+            return self
         data = replace(self, time=None, batch=batch, counter=None)
         if time is None:
             return data
@@ -216,12 +213,28 @@ class Dataset:
         }
 
 
+def as_numbers(series: pl.Series, name: str) -> Floats:
+    if isinstance(series.dtype, pl.Float64):
+        return series.to_numpy()
+    if not (series.dtype.is_numeric() or series.dtype in (pl.Boolean, pl.Null)):
+        raise SteadylineError(
+            msg("“{name}” holds text or dates, not numbers.", name=name), msg("Choose a numeric column.")
+        )
+    return series.cast(pl.Float64).to_numpy()
+
+
 def no_such_column(name: str, names: list[str]) -> SteadylineError:
     near = get_close_matches(name, names, n=1)
     return SteadylineError(
         msg("The data has no column “{name}”.", name=name),
         msg("Did you mean “{name}”?", name=near[0]) if near else msg("Its columns are: {names}.", names=names[:30]),
     )
+
+
+@lru_cache(maxsize=8)  # a server is sent the same names for every row
+def _numbered(names: tuple[str, ...], units: tuple[tuple[str, str], ...]) -> tuple[Column, ...]:
+    known = dict(units)
+    return tuple(Column(f"c{i}", name, known.get(name, "")) for i, name in enumerate(names))
 
 
 def _clean(series: pl.Series) -> pl.Series:

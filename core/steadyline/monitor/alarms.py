@@ -31,6 +31,9 @@ class Latch:
 
     def feed(self, excess: Floats, rule: Rule) -> Iterator[tuple[int, bool]]:
         """The rows where the alarm is raised or cleared. `excess` is positive when bad, and NaN where unknown."""
+        if not self.active and len(excess) and (worst := excess.max()) <= 0 and worst <= -rule.deadband:  # all is well
+            self.bad, self.good = 0, self.good + len(excess)
+            return
         known = np.flatnonzero(~np.isnan(excess))
         if not len(known):
             return
@@ -88,6 +91,8 @@ def silent(values: Floats) -> Floats:
 
 
 def _against_habit(alive: Mask) -> Floats:
+    if alive.all():
+        return np.full(len(alive), -1.0)
     so_far = np.concatenate([[0], np.cumsum(alive)])
     end = latest(alive) + 1
     habitual = so_far[end] - so_far[np.maximum(end - HABIT_ROWS, 0)] >= HABIT_ROWS / 2

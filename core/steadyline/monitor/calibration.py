@@ -1,7 +1,9 @@
 """Keeping a deployed model honest as measured values arrive: a bias correction, and ranges that keep their coverage."""
 
 import math
+from bisect import bisect_left, insort
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 GAINS = (0.0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0)
@@ -60,17 +62,31 @@ class Calibration:
             self._follow(actual - issued.plain, _LARGEST_STEP * max(unit, issued.width))
         extra = self.extra_coverage + _ADAPTATION * ((error > issued.width) - (1 - self.coverage))
         self.extra_coverage = min(max(extra, -0.3), 0.3)
-        self.scores = [*self.scores[1 - _SCORES :], error / unit]
-        ranked = sorted(self.scores)
+        ranked = self._ranked
+        self.scores.append(error / unit)
+        insort(ranked, error / unit)
+        if len(ranked) > _SCORES:
+            del ranked[bisect_left(ranked, self.scores.pop(0))]
         rank = math.ceil((len(ranked) + 1) * (self.coverage + self.extra_coverage))
         enough = len(ranked) * (1 - self.coverage) >= 1
         self.scale = ranked[min(max(rank, 1), len(ranked)) - 1] if enough else max(ranked[-1], 1.0)
 
+    @cached_property
+    def _ranked(self) -> list[float]:
+        """`scores`, kept in order."""
+        return sorted(self.scores)
+
     def _follow(self, residual: float, largest: float) -> None:
+        """A replay comes here for every row, so the loops call as little as they can."""
+        biases, losses = self.biases, self.losses
         for i, gain in enumerate(GAINS):
-            miss = min(max(residual - self.biases[i], -largest), largest)
-            self.losses[i] = _FORGETTING * self.losses[i] + miss * miss
-            self.biases[i] += gain * miss
-        best = max(min(self.losses), 1e-300)
-        weights = [math.exp(-_SHARPNESS * max(loss / best - 1, 0)) for loss in self.losses]
-        self.bias = sum(weight * bias for weight, bias in zip(weights, self.biases, strict=True)) / sum(weights)
+            miss = residual - biases[i]
+            miss = largest if miss > largest else -largest if miss < -largest else miss
+            losses[i] = _FORGETTING * losses[i] + miss * miss
+            biases[i] += gain * miss
+        best, weights, total = max(min(losses), 1e-300), 0.0, 0.0
+        for i, loss in enumerate(losses):
+            weight = math.exp(-_SHARPNESS * (loss / best - 1)) if loss > best else 1.0
+            weights += weight
+            total += weight * biases[i]
+        self.bias = total / weights

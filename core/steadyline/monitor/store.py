@@ -43,7 +43,7 @@ class Point(NamedTuple):
     plain_width: float
     value: float
     width: float
-    outside: bool
+    outside: int  # 1 or 0
     version: int
 
 
@@ -92,6 +92,13 @@ class Store:
         """One transaction."""
         with closing(sqlite3.connect(self.path / "monitor.db", timeout=60)) as db, db:
             yield db
+
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """While one connection stays, SQLite does not fold its journal in and delete it after every transaction."""
+        with self._db() as db:
+            db.execute("SELECT count(*) FROM notes").fetchall()
+            yield
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._db() as db:

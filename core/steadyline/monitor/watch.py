@@ -57,8 +57,10 @@ class Scored:
         return ROW not in self.data.table.columns
 
     @cached_property
-    def times(self) -> list[int | None]:
-        return self.data[self.data.time].dt.epoch("us").to_list() if self.data.time else [None] * len(self.data)
+    def stamps(self) -> list[tuple[int, int | None, int]]:
+        """Each row's key, time and flag, as the plain integers that SQLite takes fastest."""
+        times = self.data[self.data.time].dt.epoch("us").to_list() if self.data.time else [None] * len(self.data)
+        return list(zip(self.keys.tolist(), times, self.outside.astype(int).tolist(), strict=True))
 
     @cached_property
     def signals(self) -> Signals:
@@ -113,7 +115,9 @@ class Watch:
         return Scored(self.model, self.model.prepare(window))
 
     def calibration(self, target: str) -> Calibration:
-        return self.state.calibrations.setdefault(target, Calibration(self.model.manifest["level"]))
+        if target not in self.state.calibrations:
+            self.state.calibrations[target] = Calibration(self.model.manifest["level"])
+        return self.state.calibrations[target]
 
     def fresh_rows(self, scored: Scored, window: Dataset, after: int, final: bool) -> Rows:
         """The rows not yet scored. The last of a reshaped table waits, since raw rows may still be added to it."""
@@ -145,9 +149,9 @@ class Watch:
         return self.calibration(self.model.targets[place]).issue(plain, width)
 
     def point(self, scored: Scored, row: int, target: str, actual: float, issued: Issued) -> Point:
-        known, outside = None if math.isnan(actual) else actual, bool(scored.outside[row])
-        key = int(scored.keys[row])
-        return Point(self.slot, target, key, scored.times[row], known, *issued, outside, self.state.version)
+        key, time, outside = scored.stamps[row]
+        known = None if math.isnan(actual) else actual
+        return Point(self.slot, target, key, time, known, *issued, outside, self.state.version)
 
     def _outlook(self, scored: Scored, rows: Rows, place: int, plain: Floats) -> Outlook:
         """Row by row, so that a prediction is corrected only by what was measured before it."""

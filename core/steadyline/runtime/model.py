@@ -59,7 +59,7 @@ class Model:
         """
         prepared = self.prepare(data)
         scored = self.score(prepared, every_step)
-        source = prepared.table.get_column(ROW, default=None)
+        source = prepared.table.get_column(ROW, default=None) if len(prepared) > 1 else None
         return scored if source is None or source.is_sorted() else scored[source.arg_sort()]
 
     def prepare(self, data: Dataset | pl.DataFrame) -> Dataset:
@@ -81,15 +81,17 @@ class Model:
         signals = self.signals(prepared)
         values = self.evaluate(signals)
         columns = {
-            name: prepared[name] for name in (prepared.time, prepared.batch) if name and name not in self.targets
+            name: prepared[name].alias(name)
+            for name in (prepared.time, prepared.batch)
+            if name and name not in self.targets
         }
         for output, (step, target) in enumerate((step, target) for step in self.steps for target in self.targets):
             for name in [target] * (step == self.horizon) + [f"{target}+{step}"] * (every_step and step > 0):
                 value, margin = values[:, output], self.margins[output]
                 for suffix, shift in (("", 0), ("_low", -margin), ("_high", margin)):
-                    columns[name + suffix] = pl.Series(value + shift)
-        columns["outside_" if "outside" in columns else "outside"] = pl.Series(signals.outside)
-        return pl.DataFrame([series.alias(name) for name, series in columns.items()])
+                    columns[name + suffix] = pl.Series(name + suffix, value + shift)
+        flag = pl.Series("outside_" if "outside" in columns else "outside", signals.outside)
+        return pl.DataFrame(list((columns | {flag.name: flag}).values()))
 
     def signals(self, prepared: Dataset) -> Signals:
         if absent := [each.name for each in self.inputs if each.name not in prepared]:

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from steadyline.dataset import Dataset, Floats, Rows
+from steadyline.dataset import Dataset, Floats, Rows, as_numbers
 from steadyline.prepare.fill import held
 
 HOLD_ROWS = 64  # a gap takes the last reading for this long, and the usual value after that
@@ -48,10 +48,12 @@ def signal_names(inputs: Sequence[Input]) -> list[str]:
 def encode(data: Dataset, inputs: Sequence[Input], start: Rows) -> Signals:
     x = np.empty((len(data), len(signal_names(inputs))), order="F")
     outside = np.zeros(len(data), dtype=bool)
+    low, high = np.zeros(x.shape[1]), np.ones(x.shape[1])
     column = filled = 0
     for each in inputs:
-        values = _codes(data[each.name], each.levels) if each.levels else data.numbers(each.name)
-        if gaps := data[each.name].null_count():
+        series = data[each.name]
+        values = _codes(series, each.levels) if each.levels else as_numbers(series, each.name)
+        if gaps := series.null_count():
             filled += gaps
             values = hold(values, start)
             outside |= np.isnan(values) & (not each.gappy)
@@ -60,9 +62,9 @@ def encode(data: Dataset, inputs: Sequence[Input], start: Rows) -> Signals:
             outside |= values < 0
         else:
             x[:, column] = np.where(np.isnan(values), each.usual, values) if gaps else values
-            outside |= (values < each.low) | (values > each.high)
+            low[column], high[column] = each.low, each.high
         column += len(each.levels) or 1
-    return Signals(x, start, outside, filled)
+    return Signals(x, start, outside | ((x < low) | (x > high)).any(axis=1), filled)
 
 
 def hold(values: Floats, start: Rows, limit: int = HOLD_ROWS) -> Floats:

@@ -1,5 +1,6 @@
 """Run a monitor until it is stopped. Its log is kept in the project's `monitor` folder, where the page reads it."""
 
+import math
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -79,7 +80,8 @@ def perform(project: Project, settings: Settings, progress: Progress) -> None:
             couriers.append(WriteBack(store, Client(source.connection), source.write_to).send)
         engine = Engine(store, feed, settings.plan, retrain, settings.band, announce=bool(settings.webhook))
         pause = source.poll_seconds if isinstance(source, Follow) else _REPLAY_PAUSE
-        service.keep_running(engine, couriers, pause, lambda: progress(engine.state.key / (feed.last or float("inf"))))
+        with store.held_open():
+            service.keep_running(engine, couriers, pause, lambda: progress(engine.state.key / (feed.last or math.inf)))
 
 
 def retrain(model: "Model", raw: Dataset) -> bytes:
