@@ -6,16 +6,15 @@ import numpy as np
 import polars as pl
 from scipy.signal import lfilter
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, Click
 from steadyline.dataset import Dataset, Floats
 from steadyline.evaluation.task import Task, pose
 from steadyline.evaluation.trial import Trial, run_trial
 from steadyline.export.modelfile import load_model
 from steadyline.export.packing import pack
 from steadyline.models.registry import family
-from steadyline.project import Project
 from steadyline.runtime.signals import Signals
-from tests.support.pages import click, open_page, wait_for_jobs
+from steadyline.workflow import compare
 
 SEASON, HORIZON, ORIGINS = 24, 12, 1000
 
@@ -65,20 +64,14 @@ def _beside_peers(bench: Bench) -> None:
 
 
 def _by_size(bench: Bench, rows: int) -> None:
-    values = _cycle(rows, bench.seed)
-    for model in ("holt-winters", "arima"):
-        trial = _trial(model, HORIZON, {}, y=values)
-        bench.record(f"{model}, {rows:,} rows, fit", trial.seconds)
-        bench.record("forecast from every row", bench.timed(partial(trial.predict, np.arange(rows))))
-    pl.DataFrame({"y": values}).write_parquet(path := bench.folder / "series.parquet")
-    options = f"--target y --horizon {HORIZON} --models holt-winters,arima".split()
-    cost = bench.command("compare", path, *options, "--out", bench.folder / "forecast")
-    bench.record(f"compare both, {rows:,} rows, command", cost.seconds)
-    bench.record("its peak memory", cost.megabytes, "MB")
-    project = Project.create("forecast", trial.posed.data, horizon=HORIZON, models=["holt-winters", "arima"])
-    app = open_page("models", project)
-    on_page = bench.timed(lambda: (click(app, "Train"), wait_for_jobs(project), app.run()))
-    bench.record(f"compare both, {rows:,} rows, page", on_page)
+    data = Dataset.from_frame(pl.DataFrame({"y": _cycle(rows, bench.seed)})).with_roles({"y": "target"})
+    models, question = ("holt-winters", "arima"), ("--target", "y", "--horizon", HORIZON)
+    command = "compare", "FILE", *question, "--models", ",".join(models), "--out", bench.folder / "forecast"
+    settings = compare.Settings(Task(("y",), horizon=HORIZON), models)
+    page = Click("models", "Train", {"horizon": HORIZON, "models": list(models)})
+    bench.feature(f"compare Holt-Winters and ARIMA, {rows:,} rows", data, settings, command, page)
+    data.to_frame().write_parquet(path := bench.folder / "series.parquet")
+    bench.spent(f"forecast, {rows:,} rows, command", bench.command("forecast", path, *question))
 
 
 def _step_response(bench: Bench) -> None:

@@ -2,10 +2,11 @@
 
 import json
 import os
-import subprocess
+import shutil
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +14,32 @@ from typing import Any
 
 import psutil
 
+import steadyline
+from steadyline.dataset import Dataset
+from steadyline.jobs import jobs
+from steadyline.project import Project
+from steadyline.result import Result
+from tests.support.pages import click, open_page, wait_for_jobs
+
+WAYS = ("command", "page")  # beside the API
+
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     megabytes: float  # peak resident memory of the process and its children
-    output: str
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Click:
+    """How a page starts a piece of work."""
+
+    page: str
+    button: str
+    stored: dict[str, Any] = field(default_factory=dict)  # the project's choices
+    session: dict[str, Any] = field(default_factory=dict)  # the view that the button is in
+    after: Result | None = None  # a run that the project must hold
 
 
 @dataclass
@@ -28,9 +49,13 @@ class Bench:
     seed: int
     public_data: Path | None = None
     peers: dict[str, str] = field(default_factory=dict)  # a peer's name -> the Python or Rscript that has it
+    ways: Sequence[str] = WAYS
 
     def record(self, what: str, value: float, unit: str = "s", target: str = "") -> None:
-        print(f"| {what} | {value:,.3g} {unit} | {target} |".replace("e+0", "e"), flush=True)
+        print(f"| {what} | {_figure(value)} {unit} | {target} |", flush=True)
+
+    def spent(self, what: str, cost: Cost, target: str = "") -> None:
+        self.record(what, cost.seconds, f"s, {cost.megabytes:,.0f} MB", target)
 
     def skip(self, what: str, why: str) -> None:
         print(f"| {what} | not run: {why} | |", flush=True)
@@ -47,23 +72,64 @@ class Bench:
     def process(self, *command: object) -> Cost:
         """Run a whole process."""
         log = self.folder / "output.txt"
-        start, peak = time.perf_counter(), 0
-        with log.open("wb") as output:
-            child = psutil.Popen([str(part) for part in command], stdout=output, stderr=subprocess.DEVNULL)
-            family, listed = [child], start
-            while child.poll() is None:
-                with suppress(psutil.Error):
-                    if time.perf_counter() - listed > 0.5:  # listing children is dear enough to slow what is timed
-                        family, listed = [child, *child.children(recursive=True)], time.perf_counter()
-                    peak = max(peak, sum(each.memory_info().rss for each in family))
-                time.sleep(0.02)
-        if child.returncode:
-            raise RuntimeError(f"{command} ended with {child.returncode}")
-        return Cost(time.perf_counter() - start, peak / 1e6, log.read_text(encoding="utf-8"))
+        with log.open("wb") as output, (self.folder / "errors.txt").open("wb+") as errors:
+            child = psutil.Popen([str(part) for part in command], stdout=output, stderr=errors)
+            cost = _watched(child, child.wait)
+            if child.returncode:
+                errors.seek(0)
+                raise RuntimeError(f"{command} failed: {errors.read()[-2000:].decode(errors='replace')}")
+        return Cost(cost.seconds, cost.megabytes, log.read_text(encoding="utf-8"))
+
+    def here(self, work: Callable[[], object]) -> Cost:
+        """Run in this process. The memory is the most that it and its workers add to what was held before."""
+        held = psutil.Process().memory_info().rss / 1e6
+        cost = _watched(psutil.Process(), work)
+        return Cost(cost.seconds, max(cost.megabytes - held, 0))
 
     def command(self, *arguments: object) -> Cost:
         """Run `steadyline ...` as a whole process."""
         return self.process(sys.executable, "-m", "steadyline", *arguments)
+
+    def feature(self, what: str, data: Dataset, settings: object, command: Sequence[object], page: Click) -> Result:
+        """Time one analysis through the API, the command line and its page. `FILE` in `command` stands for the data."""
+        results = []
+        self.spent(f"{what}, API", self.here(lambda: results.append(steadyline.run(data, settings).result)))
+        if command and "command" in self.ways:
+            data.to_frame().write_parquet(table := self.folder / "feature.parquet", compression="snappy")
+            self.spent(f"{what}, command", self.command(*(table if part == "FILE" else part for part in command)))
+        self.page(what, data, page)
+        return results[0]
+
+    def page(self, what: str, data: Dataset, page: Click) -> None:
+        """From the click until the page has drawn the result."""
+        if "page" not in self.ways:
+            return
+        project = Project.create("benchmark", data, **page.stored)
+        if page.after:
+            project.save(page.after)
+        app = open_page(page.page, project)
+
+        def in_view() -> Any:
+            for key, value in page.session.items():
+                app.session_state[key.format(run=page.after and project.runs()[-1].id)] = value
+            return app
+
+        in_view().run()
+        self.spent(f"{what}, page", self.clicked(in_view(), page.button, lambda: project, in_view))
+        shutil.rmtree(project.path, ignore_errors=True)
+
+    def clicked(
+        self, app: Any, button: str, project: Callable[[], Project], then: Callable[[], Any] | None = None
+    ) -> Cost:
+        """Press `button`, wait for the job that it may start, and draw the page again. A failure is not timed."""
+
+        def work() -> None:
+            click(app, button)
+            if jobs(project()):
+                assert (status := wait_for_jobs(project(), 1200)).state == "done", status
+            assert not (then() if then else app).run().exception
+
+        return self.here(work)
 
     def peer(self, name: str, script: str, *arguments: object) -> Any:
         """Run `benchmarks/peers/<script>` where `name` is installed. Returns the JSON on its last line, or None."""
@@ -73,3 +139,40 @@ class Bench:
             return None
         cost = self.process(program, Path(__file__).parent / "peers" / script, *arguments)
         return json.loads(cost.output.splitlines()[-1])
+
+
+def _watched(process: psutil.Process, work: Callable[[], object]) -> Cost:
+    """The time that `work` takes, and meanwhile the peak memory of `process` with its children."""
+    peak, done = 0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        family, listed = [process], time.perf_counter()
+        while True:
+            if time.perf_counter() - listed > 0.5:  # listing children is dear enough to slow what is timed
+                with suppress(psutil.Error):
+                    family, listed = [process, *process.children(recursive=True)], time.perf_counter()
+            peak = max(peak, sum(map(_resident, family)))
+            if done.wait(0.02):
+                return
+
+    watcher, start = threading.Thread(target=watch), time.perf_counter()
+    watcher.start()
+    try:
+        work()
+        seconds = time.perf_counter() - start
+    finally:
+        done.set()
+        watcher.join()
+    return Cost(seconds, peak / 1e6)
+
+
+def _resident(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

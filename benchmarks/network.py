@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, Click
 from sample_data import line
 from sample_data.graphs import from_pgmpy, random_network, wrong_edges, wrong_marks
 from steadyline.dataset import Dataset
@@ -20,26 +20,29 @@ from steadyline.network.observations import from_matrix
 from steadyline.optimise.question import Aim, Setting
 from steadyline.workflow import execute, network, optimise
 from steadyline.workflow.samples import open_sample
-from tests.support.pages import click, open_page, wait_for_jobs
+from tests.support.pages import open_page
 
 KEY, WATER = "Casing 2 moisture", "Casing 2 water"
+LINES = 10
 
 
 def run(bench: Bench) -> None:
     _accuracy(bench)
     _speed(bench)
-    removed = [deviation_removed(bench.seed + i) for i in range(20)]
-    bench.record("Deviation removed on the true plant, mean of 20 seeds", 100 * np.mean(removed), "%", "at least 90")
+    removed = [deviation_removed(bench.seed + i) for i in range(LINES)]
+    bench.record(
+        f"Deviation removed on the true plant, mean of {LINES} seeds", 100 * np.mean(removed), "%", "at least 90"
+    )
     bench.record("The same, worst seed", 100 * min(removed), "%")
-    _commands(bench)
-    _pages(bench)
+    for rows in bench.sizes:
+        _times(bench, rows)
+    _what_if(bench)
 
 
 def deviation_removed(seed: int) -> float:
     """Learn from a fresh line, aim all six key parameters at their set-points, and apply the advice to the plant."""
-    frame = line.sample(seed=seed)
-    data = Dataset.from_frame(frame).arranged("time", "batch").with_roles(dict.fromkeys(line.SETTINGS, "adjustable"))
-    data, aims = data.with_roles(dict.fromkeys(line.KEYS, "target")), line.setpoints()
+    frame, aims = line.sample(seed=seed), line.setpoints()
+    data = _with_roles(Dataset.from_frame(frame).arranged("time", "batch"))
     model = load_model(execute(data, network.Settings(bootstrap=0)).files["model.zip"])
     question = optimise.Settings("", [Aim(*aim) for aim in aims.items()], [Setting(name) for name in line.SETTINGS])
     advised = dict(optimise.run_with(model, data, question).tables["settings"]["name", "proposed"].rows())
@@ -48,6 +51,10 @@ def deviation_removed(seed: int) -> float:
         for settings in (frame.row(-1, named=True), advised)
     )
     return 1 - after / before
+
+
+def _with_roles(data: Dataset) -> Dataset:
+    return data.with_roles(dict.fromkeys(line.SETTINGS, "adjustable") | dict.fromkeys(line.KEYS, "target"))
 
 
 def _observed(values):
@@ -108,26 +115,23 @@ def _speed(bench: Bench) -> None:
         bench.record(f"Speed of {what} over {other} ({seconds:.3g} s)", seconds / ours[what], "x", target)
 
 
-def _commands(bench: Bench) -> None:
-    source, out = bench.folder / "line.parquet", bench.folder / "network"
-    for rows in bench.sizes:
-        line.sample(rows, bench.seed).drop("time", "batch").write_parquet(source)
-        commands = {
-            "network --method mmhc": ("network", source, "--target", KEY, "--method", "mmhc", "--out", out),
-            "network": ("network", source, "--target", KEY, "--out", out),
-            "optimise": ("optimise", out / "model.zip", source, "--aim", f"{KEY}=21.4", "--adjust", WATER, "--json"),
-        }
-        for what, command in commands.items():
-            cost = bench.command(*command)
-            bench.record(f"`{what}`, 28 x {rows:,} (peak {cost.megabytes:,.0f} MB)", cost.seconds)
+def _times(bench: Bench, rows: int) -> None:
+    data = _with_roles(Dataset.from_frame(line.sample(rows, bench.seed).drop("time", "batch")))
+    size, out = f"{rows:,} x 28", bench.folder / "network"
+    roles = [part for name in line.KEYS for part in ("--target", name)]
+    command, page = ("network", "FILE", *roles, "--out", out), Click("network", "Learn the network")
+    learnt = bench.feature(f"network, {size}", data, network.Settings(), command, page)
+    bench.spent(f"network by MMHC, {size}, API", bench.here(lambda: execute(data, network.Settings(method="mmhc"))))
+    (model := bench.folder / "network.zip").write_bytes(learnt.files["model.zip"])
+    settings = optimise.Settings(str(model), [Aim(KEY, 21.4)], [Setting(WATER)])
+    command = "optimise", model, "FILE", "--aim", f"{KEY}=21.4", "--adjust", WATER, "--json"
+    bench.feature(f"optimise, {size}", data, settings, command, Click("optimise", "Find the settings", after=learnt))
 
 
-def _pages(bench: Bench) -> None:
+def _what_if(bench: Bench) -> None:
     project = open_sample("line")
-    for name, button in (("network", "Learn the network"), ("optimise", "Find the settings")):
-        app = open_page(name, project)
-        walk = bench.timed(lambda app=app, button=button: (click(app, button), wait_for_jobs(project), app.run()))
-        bench.record(f"Page, sample line: “{button}” to the result", walk)
+    project.save(execute(project.data(), network.Settings(bootstrap=0)))
+    app = open_page("optimise", project)
     app.main.button_group[0].set_value("whatif").run()
     slider = app.slider[1]
-    bench.record("Page, sample line: a what-if slider, whole page", bench.timed(slider.set_value(slider.min).run, 3))
+    bench.record("A what-if slider on the sample line, whole page", bench.timed(slider.set_value(slider.min).run, 3))

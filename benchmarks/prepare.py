@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, Click
 from sample_data.simulator import plant
 from steadyline.dataset import Dataset
 from steadyline.explore.health import findings
@@ -52,15 +52,15 @@ def _steps(bench: Bench, data: Dataset) -> None:
     steps += [Frozen(columns=tags), Formula(name="ratio", formula="MOVAVG([tag_01], 6) / [tag_02]")]
     for step in [*steps, Phases(head=150, tail=100), Summary()]:
         source = data if step in steps else batches
-        bench.record(f"step {step.kind}, {size}", bench.timed(partial(add, source, step)))
-    bench.record(f"data health, {size}", bench.timed(partial(findings, data)))
+        bench.spent(f"step {step.kind}, {size}, API", bench.here(partial(add, source, step)))
+    bench.spent(f"data health, {size}, API", bench.here(partial(findings, data)))
+    bench.page(f"step stops, {size}", data, Click("prepare", "Leave out the stops"))
 
     raw, recorded = bench.folder / "raw.parquet", bench.folder / "steps.json"
     data.to_frame().write_parquet(raw)
     recorded.write_text(to_json(add(add(batches, Fill(columns=tags)).data, steps[-1]).data.steps), encoding="utf-8")
     cost = bench.command("prepare", raw, "--steps", recorded, "--out", bench.folder / "prepared.parquet")
-    bench.record(f"`prepare` with three steps, {size}", cost.seconds)
-    bench.record(f"`prepare` peak memory, {size}", cost.megabytes, "MB")
+    bench.spent(f"prepare, three steps, {size}, command", cost)
 
 
 def _clicks(data: Dataset) -> dict[str, float]:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, Click
 from sample_data.signals import wander
 from sample_data.simulator import plant
 from steadyline.dataset import Dataset
@@ -15,10 +15,10 @@ from steadyline.sources.files import read_files
 from steadyline.spc.options import Limit
 from steadyline.spc.study import study
 from steadyline.spc.watch import watch
-from steadyline.workflow import execute, multivariate, quality
-from tests.support.pages import click, open_page, wait_for_jobs
+from steadyline.workflow import multivariate, quality
+from tests.support.pages import open_page
 
-_SERIES = 300
+_SERIES, _MEMORY = 300, 0.9
 
 
 def run(bench: Bench) -> None:
@@ -31,14 +31,18 @@ def run(bench: Bench) -> None:
 def _alarm_rates(bench: Bench) -> None:
     rng = np.random.default_rng(bench.seed)
     for length in (500, 2000):
-        start, false, caught = 3 * length // 4, [], []
-        for _ in range(_SERIES):
-            values = wander(rng, length, 0.9)
-            false.append(_alarmed(values).mean())
-            caught.append(_alarmed(values + 3 * (np.arange(length) >= start))[start : start + 30].any())
-        what = f"simulated AR(0.9), {_SERIES} series of {length:,}"
-        bench.record(f"{what}: points in alarm while in control", 100 * np.mean(false), "%", "at most 0.5 %")
-        bench.record(f"{what}: 3-sigma steps caught within 30 points", 100 * np.mean(caught), "%", "at least 90 %")
+        start = 3 * length // 4
+        since = np.maximum(np.arange(length) - start + 1, 0)
+        shifts = {"steps": 3.0 * (since > 0), "shifts that build through the dynamics": 3 * (1 - _MEMORY**since)}
+        series, what = (
+            [wander(rng, length, _MEMORY) for _ in range(_SERIES)],
+            f"AR(0.9), {_SERIES} series of {length:,}",
+        )
+        false = np.mean([_alarmed(values) for values in series])
+        bench.record(f"{what}: points in alarm while in control", 100 * false, "%", "at most 0.5")
+        for name, shift in shifts.items():
+            caught = np.mean([_alarmed(values + shift)[start : start + 30].any() for values in series])
+            bench.record(f"{what}: 3-sigma {name}, caught within 30 points", 100 * caught, "%", "at least 90")
 
 
 def _alarmed(values: np.ndarray) -> np.ndarray:
@@ -59,32 +63,16 @@ def _pump_rig(bench: Bench) -> None:
 
 
 def _times(bench: Bench, rows: int) -> None:
-    simulated = plant(rows, 50, bench.seed)
-    data, path, out = simulated.dataset(), bench.folder / "quality.parquet", bench.folder / "quality"
-    simulated.frame.write_parquet(path)
-    size, one = f"{rows:,} x 50", ("--column", simulated.target, "--lsl", -100, "--usl", 100)
-    for name, options in (
-        ("capability", (*one, "--json")),
-        ("quality", (*one, "--out", out)),
-        ("multivariate", ("--out", out)),
-    ):
-        cost = bench.command(name, path, *options)
-        bench.record(f"`{name}`, {size}", cost.seconds, target="grows linearly")
-        bench.record(f"`{name}`, {size}: peak memory", cost.megabytes, "MB")
-    settings = quality.Settings(simulated.target, (Limit(-100, 100),))
-    bench.record(f"one tag in process, {size}", bench.timed(partial(execute, data, settings), 2))
-    bench.record(f"all tags in process, {size}", bench.timed(partial(execute, data, multivariate.Settings()), 2))
-    result = execute(data, settings)
+    data, size, out = plant(rows, 50, bench.seed).dataset(), f"{rows:,} x 50", ("--out", bench.folder / "quality")
+    command = "quality", "FILE", "--column", "y", "--lsl", -100, "--usl", 100, *out
+    settings = quality.Settings("y", (Limit(-100, 100),))
+    result = bench.feature(
+        f"quality and capability, {size}", data, settings, command, Click("quality", "Check quality")
+    )
+    page = Click("quality", "Check all tags", session={"quality.view": "multivariate"})
+    bench.feature(f"multivariate, {size}", data, multivariate.Settings(), ("multivariate", "FILE", *out), page)
     for format in ("html", "docx", "xlsx"):
-        bench.record(f"{format} report of one tag, {size}", bench.timed(partial(render, [result], format)))
-
-    project = Project.create("Quality", data)
-    app = open_page("quality", project)
-
-    def check() -> None:
-        click(app, "Check quality")
-        assert wait_for_jobs(project).state == "done"
-        app.run()
-
-    bench.record(f"Quality page, from click to chart, {size}", bench.timed(check))
-    bench.record(f"Library page with that run open, {size}", bench.timed(open_page("library", project).run))
+        bench.spent(f"{format} report of one tag, {size}", bench.here(partial(render, [result], format)))
+    project = Project.create("quality", data)
+    project.save(result)
+    bench.spent(f"Library page with that run, {size}", bench.here(open_page("library", project).run))

@@ -2,17 +2,12 @@
 
 import json
 import sys
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Bench
-from sample_data import steam
+from benchmarks.harness import Bench, Click
 from sample_data.simulator import Plant, plant
-from steadyline.dataset import Dataset
-from steadyline.project import Project
-from steadyline.workflow import rank, study
-from tests.support.pages import click, open_page, wait_for_jobs
+from steadyline.workflow import delays, rank, study
 
 PLANTS = 12
 
@@ -22,31 +17,32 @@ def run(bench: Bench) -> None:
     for rows in bench.sizes:
         _speed(bench, plant(rows, 50, bench.seed), beside_peer=rows == max(bench.sizes))
     _accuracy(bench)
-    data, settings = Dataset.from_frame(steam.sample(), time="Time"), study.Settings(rank.Settings("Steam state"))
-    bench.record("GBDT-to-GRU study, steam sample, 7 sets", bench.timed(lambda: study.run(data, settings)))
 
 
 def _speed(bench: Bench, made: Plant, beside_peer: bool) -> None:
-    size, path = f"{made.frame.height:,} x 50", bench.folder / "rank.parquet"
-    made.frame.write_parquet(path)
-    core = bench.timed(partial(rank.run, made.dataset(), rank.Settings("y")))
-    bench.record(f"rank, {size}, API", core)
-    cost = bench.command("rank", path, "--target", "y", "--json")
-    bench.record(f"rank, {size}, command", cost.seconds)
-    bench.record(f"rank, {size}, command, peak memory", cost.megabytes, "MB")
-    project = Project.create("rank", made.dataset())
-    app = open_page("rank", project)
-    on_page = bench.timed(lambda: (click(app, "Rank the inputs"), wait_for_jobs(project), app.run()))
-    bench.record(f"rank, {size}, page, from click to chart", on_page)
-    ours = [row["column"] for row in json.loads(cost.output)["ranking"]]
+    size, data, settings = f"{made.frame.height:,} x 50", made.dataset(), rank.Settings("y")
+    command = "rank", "FILE", "--target", "y", "--json"
+    ranked = bench.feature(f"rank, {size}", data, settings, command, Click("rank", "Rank the inputs"))
+    ours = ranked.tables["ranking"]["column"].to_list()
     bench.record(f"rank, {size}, planted drivers in the top 4", _on_top(made, ours), "of 4")
+    command = "study", "FILE", "--target", "y", "--model", "linear", "--most", 4
+    tab, stored = {"tabs.{run}": "How many inputs\\?"}, {"study": {"model": "linear", "most": 4}}
+    page = Click("rank", "Find the smallest good set", stored, tab, ranked)
+    bench.feature(f"study of 4 linear sets, {size}", data, study.Settings(settings, "linear", 4), command, page)
+    page = Click("explore", "Find the delays", session={"explore.view": "Delays"})
+    bench.feature(f"delays, {size}", data, delays.Settings("y"), (), page)
     if beside_peer:
-        whole = bench.process(sys.executable, Path(__file__).parent / "peers" / "lightgbm_rank.py", path, "y")
-        peer = json.loads(whole.output.splitlines()[-1])
-        bench.record(f"LightGBM + one shuffle, {size}", peer["seconds"])
-        bench.record("its planted drivers in the top 4", _on_top(made, peer["ranking"]), "of 4")
-        bench.record("our time over its time, in process", core / peer["seconds"], "x", "0.5 or less")
-        bench.record("our time over its time, whole command", cost.seconds / whole.seconds, "x", "0.5 or less")
+        _beside_peer(bench, made, size)
+
+
+def _beside_peer(bench: Bench, made: Plant, size: str) -> None:
+    made.frame.write_parquet(path := bench.folder / "rank.parquet")
+    ours = bench.command("rank", path, "--target", "y", "--json")
+    theirs = bench.process(sys.executable, Path(__file__).parent / "peers" / "lightgbm_rank.py", path, "y")
+    ranking = json.loads(theirs.output.splitlines()[-1])["ranking"]
+    bench.spent(f"LightGBM + one shuffle, {size}, whole process", theirs)
+    bench.record("its planted drivers in the top 4", _on_top(made, ranking), "of 4")
+    bench.record("our command's time over its time", ours.seconds / theirs.seconds, "x", "0.5 or less")
 
 
 def _accuracy(bench: Bench) -> None:

@@ -1,34 +1,33 @@
 """The start-up guide: its speed, and its error and band beside the plain mean curve on later batches."""
 
-from functools import partial
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, Click
 from sample_data import dryer
 from sample_data.startups import startups
 from steadyline.dataset import Dataset
-from steadyline.project import Project
 from steadyline.report.startup import guides
-from steadyline.startup.batches import cut
+from steadyline.startup.batches import Batches, cut, from_start
 from steadyline.startup.contest import LEARNERS, Contest
 from steadyline.workflow import startup
-from tests.support.pages import click, open_page, wait_for_jobs
 
-PUBLIC_STEPS = 60
+STEPS, PUBLIC_STEPS = 15, 60
+LEARNT, JUDGED = 60, 600  # batches
 
 
 def run(bench: Bench) -> None:
     import_module("steadyline.startup.learners")  # so that the first timing holds no import
     import_module("statsmodels.tsa.holtwinters")
-    for batches in (44, 440, 2500):
-        _speed(bench, dryer.sample(batches, bench.seed), f"{batches:,} batches")
-    _adapted(bench, "start-up simulator", startups(200, bench.seed), startup.Settings(("Temperature",), 15))
-    settings = startup.Settings(("Gas temperature",), 15, brand=("Brand", "A"), start_tag="Flow")
-    _adapted(bench, "dryer simulator", dryer.sample(300, bench.seed), settings)
+    for rows in bench.sizes:
+        _speed(bench, _dataset(startups(max(rows // 50, 10), bench.seed)))
+    _adapted(bench, "start-up simulator", startups, startup.Settings(("Temperature",), STEPS))
+    settings = startup.Settings(("Gas temperature",), STEPS, brand=("Brand", "A"), start_tag="Flow")
+    _adapted(bench, "dryer simulator", dryer.sample, settings)
     for name in ("batch_dryer.csv", "film_coating.csv"):
         if bench.public_data:
             _public(bench, bench.public_data / "raw" / name)
@@ -36,31 +35,40 @@ def run(bench: Bench) -> None:
             bench.skip(name, "give --public-data")
 
 
-def _speed(bench: Bench, frame: pl.DataFrame, size: str) -> None:
-    size, path = f"{size}, {frame.height:,} rows", bench.folder / "dryer.parquet"
-    data, settings = Dataset.from_frame(frame, time="Time", batch="Batch"), startup.Settings(("Gas temperature",), 15)
-    bench.record(f"start-up, {size}, API", bench.timed(partial(startup.run, data, settings)))
-    lstm = guides(startup.run(data, settings))[0].score("lstm")
-    assert lstm
-    bench.record(f"start-up, {size}, the LSTM's fit", lstm.fit_seconds, target="under 3.5")
-    frame.write_parquet(path)
-    arguments = "startup", path, "--batch", "Batch", "--signal", "Gas temperature", "--steps", 15, "--out", bench.folder
-    cost = bench.command(*arguments)
-    bench.record(f"start-up, {size}, command", cost.seconds)
-    bench.record(f"start-up, {size}, command, peak memory", cost.megabytes, "MB")
-    bench.record(f"start-up, {size}, command with --quick", bench.command(*arguments, "--quick").seconds)
-    project = Project.create("startup", data)
-    app = open_page("startup", project)
-    on_page = bench.timed(lambda: (click(app, "Draw the reference"), wait_for_jobs(project), app.run()))
-    bench.record(f"start-up, {size}, page, from click to chart", on_page)
+def _dataset(frame: pl.DataFrame) -> Dataset:
+    return Dataset.from_frame(frame, time="Time", batch="Batch")
 
 
-def _adapted(bench: Bench, name: str, frame: pl.DataFrame, settings: startup.Settings) -> None:
-    (guide,) = guides(startup.run(Dataset.from_frame(frame, time="Time", batch="Batch"), settings))
-    own, plain = guide.score(guide.best.method), guide.score("mean")
-    assert own and plain
-    bench.record(f"{name}: test RMSE over the mean curve's", own.rmse / plain.rmse, "x", "0.5 or less")
-    bench.record(f"{name}: test points in the band", 100 * own.held, "%", "85 to 95")
+def _speed(bench: Bench, data: Dataset) -> None:
+    what = f"startup, {data['Batch'].n_unique():,} batches, {len(data):,} rows"
+    command = "startup", "FILE", "--batch", "Batch", "--signal", "Temperature", "--steps", STEPS, "--out", bench.folder
+    settings = startup.Settings(("Temperature",), STEPS)
+    result = bench.feature(what, data, settings, command, Click("startup", "Draw the reference"))
+    bench.record(f"{what}, the LSTM's fit", guides(result)[0].score("lstm").fit_seconds, target="under 3.5")
+
+
+def _adapted(bench: Bench, name: str, simulate: Callable[[int, int], pl.DataFrame], settings: startup.Settings) -> None:
+    """One guide, judged on many fresh batches.
+
+    The floor is least squares on every tag's first reading, fitted to those very batches. The simulators are linear
+    and Gaussian in what they start with, so no method that reads only the start can do better.
+    """
+
+    def batches(data: Dataset) -> Batches:
+        found = cut(data, "Batch", settings.brand)
+        return from_start(found, settings.start_tag) if settings.start_tag else found
+
+    early, later = _dataset(simulate(LEARNT, bench.seed)), batches(_dataset(simulate(JUDGED, bench.seed + 1)))
+    (guide,) = guides(startup.run(early, settings))
+    curves, initial = later.curves(guide.signal, STEPS), {tag: later.initial(tag) for tag in early.tags}
+    references = [guide.reference(given) for given in pl.DataFrame(initial).to_dicts()]
+    value, low, high = (np.array([each[key] for each in references]) for key in ("value", "low", "high"))
+    plain = np.linalg.norm(curves - batches(early).curves(guide.signal, STEPS).mean(0))
+    terms = np.column_stack([np.ones(len(curves)), *(v for tag, v in initial.items() if tag != guide.signal)])
+    floor = np.linalg.norm(curves - terms @ np.linalg.lstsq(terms, curves)[0])
+    bench.record(f"{name}: RMSE over the mean curve's", np.linalg.norm(curves - value) / plain, "x", "0.5 or less")
+    bench.record(f"{name}: the floor for any method", floor / plain, "x")
+    bench.record(f"{name}: points in the band", 100 * np.mean((low <= curves) & (curves <= high)), "%", "85 to 95")
 
 
 def _public(bench: Bench, path: Path) -> None:

@@ -5,30 +5,24 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, Click
 from sample_data import redrying
 from sample_data.simulator import plant
 from steadyline.dataset import Dataset
+from steadyline.evaluation.task import Task
 from steadyline.models.swarm import SEARCHES, Search, network_error
-from steadyline.project import Project
-from tests.support.pages import click, open_page, wait_for_jobs
+from steadyline.workflow import swarms, tune
 
 UNITS, SEEDS, BUDGET = 10, 10, 15
+BRIEF = {"seeds": 3, "units": 5, "iterations": 10, "epochs": 10}
 TARGETS = ["Outlet moisture", "Outlet temperature"]
 
 
 def run(bench: Bench) -> None:
-    frame = redrying.sample()
-    _beside_mealpy(bench, frame)
-    project = Project.create(
-        "swarms", Dataset.from_frame(frame), roles=dict.fromkeys(TARGETS, "target"), unordered=True
-    )
-    app = open_page("models", project)
-    app.session_state["models.next_mode"] = "swarms"
-    on_page = bench.timed(lambda: (click(app.run(), "Compare the swarms"), wait_for_jobs(project), app.run()))
-    bench.record("swarm study, redrying sample, 10 sizes and 30 networks, page", on_page)
+    _beside_mealpy(bench, redrying.sample())
     for rows in bench.sizes:
-        _tune(bench, rows)
+        _times(bench, plant(rows, 20, bench.seed).dataset())
+    _budget(bench, max(bench.sizes))
 
 
 def _beside_mealpy(bench: Bench, frame: pl.DataFrame) -> None:
@@ -47,10 +41,22 @@ def _beside_mealpy(bench: Bench, frame: pl.DataFrame) -> None:
             bench.record("mealpy's time over ours", peer[name][0] / seconds, "x", f"{times} or more")
 
 
-def _tune(bench: Bench, rows: int) -> None:
-    path, out = bench.folder / "tune.parquet", bench.folder / f"tune-{rows}"
+def _times(bench: Bench, data: Dataset) -> None:
+    """Both are cut down to a fixed, small amount of work, so that what shows is its growth with the rows."""
+    size, task, question = f"{len(data):,} x 20", Task(("y",)), ("FILE", "--target", "y")
+    out = "--out", bench.folder / f"study-{len(data)}"
+    stored = {"tuning": {"model": "pls", "method": "sweep", "budget": 300}}
+    page = Click("models", "Start tuning", stored, {"models.next_mode": "tune"})
+    command = "tune", *question, "--model", "pls", "--method", "sweep", "--budget", 300, *out
+    bench.feature(f"tune, a sweep of PLS, {size}", data, tune.Settings(task, "pls", "sweep", 300), command, page)
+    page = Click("models", "Compare the swarms", {"swarms": BRIEF}, {"models.next_mode": "swarms"})
+    command = "swarms", *question, *(f"--{name}={value}" for name, value in BRIEF.items()), *out
+    bench.feature(f"swarms, 18 small networks, {size}", data, swarms.Settings(task, **BRIEF), command, page)
+
+
+def _budget(bench: Bench, rows: int) -> None:
+    path, out = bench.folder / "tune.parquet", bench.folder / "tune"
     plant(rows, 20, bench.seed).frame.write_parquet(path)
     cost = bench.command("tune", path, "--target", "y", "--model", "pls", "--budget", BUDGET, "--out", out)
-    bench.record(f"tune PLS, {rows:,} x 20, command", cost.seconds, "s", f"{BUDGET} or less")
+    bench.spent(f"tune PLS within a budget, {rows:,} x 20, command", cost, f"{BUDGET} s or less")
     bench.record("its trials", len(pl.read_csv(out / "trials.csv")), "")
-    bench.record("its peak memory, workers included", cost.megabytes, "MB")
