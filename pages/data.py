@@ -20,7 +20,9 @@ if project is None or raw is None or data is None:
     data_opening.sources(project)
     st.stop()
 
-with st.expander(_("Open other data"), icon=":material/upload_file:", key=f"data.other.{project.id}"):
+with st.expander(
+    _("Open other data"), icon=":material/upload_file:", key=f"data.other.{project.id}", on_change="rerun"
+):
     data_opening.sources(project)
 
 facts = [_("{rows:,} rows, {columns:,} columns", rows=len(data), columns=len(data.columns))]

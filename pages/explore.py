@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-import streamlit as st
-
 from steadyline.messages import _
 from steadyline.ui import explore_views, page, prepare_change
 from steadyline.ui.explore_delays import show_delays
 from steadyline.ui.explore_trends import show_trends
+from steadyline.ui.tabs import lazy_tabs
 
 page.heading(_("Explore"), _("See how the tags move, how they relate, and what is wrong with the data."))
 project, data = page.need_data("dryer")
@@ -24,7 +23,7 @@ views: dict[str, Callable[[], None]] = {
     _("Delays"): lambda: show_delays(project, data),
     _("Data health"): lambda: explore_views.show_health(project, data, busy),
 }
-for show, tab in zip(views.values(), st.tabs(list(views), key="explore.view", on_change="rerun"), strict=True):
+for show, tab in zip(views.values(), lazy_tabs(list(views), "explore.view"), strict=True):
     if tab.open:
         with tab:
             show()

@@ -1,15 +1,14 @@
 """Library: every run of the project, and scoring new files."""
 
-import streamlit as st
-
 from steadyline.messages import _
 from steadyline.ui import library_project, library_runs, library_score, page, session
+from steadyline.ui.tabs import lazy_tabs
 
 page.heading(_("Library"), _("Every run is kept here, to reopen, compare, report on, or use on new data."))
 project = session.project()
 runs = project.runs() if project else []
-listed, compared, scoring, whole = st.tabs(
-    [_("Runs"), _("Compare"), _("Score a new file"), _("Whole project")], key="library.tab", on_change="rerun"
+listed, compared, scoring, whole = lazy_tabs(
+    [_("Runs"), _("Compare"), _("Score a new file"), _("Whole project")], "library.tab"
 )
 if listed.open:
     with listed:

@@ -1,6 +1,5 @@
 """Network: which tag drives which, stage by stage."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -15,22 +14,19 @@ if len(data.tags) < 2:
     page.lacks(_("A network needs at least two different numeric tags that vary."), "data", _("Data"))
 
 settings = form(project, data)
-actions = st.container(horizontal=True, vertical_alignment="center")
-start = actions.button(_("Learn the network"), type="primary", disabled=work.busy(project, "network"))
-
-if start:
-    roles = project.get("roles", {}) | settings.roles
-    project.put(network=replace(settings, roles={}), roles=roles, unordered=settings.unordered)
+if st.button(_("Learn the network"), type="primary", disabled=work.busy(project, "network")):
     work.launch(project, settings, data)
 
-if run := work.follow(project, "network"):
+
+def to_optimise() -> None:
+    st.page_link(session.page_path("optimise"), label=_("Next: find the set-points"), icon=":material/arrow_forward:")
+
+
+coming = _("You will get a map of which tag acts on which, and by how much. Naming the stages makes it surer.")
+if run := work.follow(project, "network", coming):
     from steadyline.ui.network_view import graph_tab
 
     result = run.load()
     if result.data["fingerprint"] != data.fingerprint:
         st.info(_("The data has changed since this network was learnt."), icon=":material/info:")
-    if "model.zip" in result.files:
-        actions.page_link(
-            session.page_path("optimise"), label=_("Next: find the set-points"), icon=":material/arrow_forward:"
-        )
-    results.show_run(run, {_("Network"): partial(graph_tab, run)})
+    results.show_run(run, {_("Network"): partial(graph_tab, run)}, to_optimise if "model.zip" in result.files else None)

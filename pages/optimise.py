@@ -8,7 +8,7 @@ from steadyline.ui import page, results, session, work
 page.heading(_("Optimise"), _("Find the smallest change of the settings that puts the key parameters on target."))
 project, data = page.need_data("line")
 runs = {run.path / "files" / "model.zip": run for run in project.runs()}
-models = {str(path): f"{run.name} · {run.created}" for path, run in runs.items() if path.exists()}
+models = {str(path): f"{run.name} · {run.created[5:16]}" for path, run in runs.items() if path.exists()}
 if not models:
     st.info(_("This page needs a model. Learn a network, or train any other model."), icon=":material/info:")
     st.page_link(session.page_path("network"), label=_("Learn the network"), icon=":material/arrow_forward:")
@@ -18,22 +18,30 @@ if not models:
 from steadyline.ui.optimise_form import form, remember, stored_model  # noqa: E402 (loads ONNX Runtime)
 
 top = st.container(horizontal=True, vertical_alignment="bottom")
-path = top.selectbox(_("Model"), list(models), format_func=models.__getitem__, width=420)
+path = top.selectbox(_("Model"), list(models), format_func=models.__getitem__, key="optimise.model", width=420)
 modes = {"advice": _("Advice"), "whatif": _("What if")}
 mode = top.segmented_control(
-    _("View"), list(modes), default="advice", required=True, format_func=modes.__getitem__, label_visibility="collapsed"
+    _("View"),
+    list(modes),
+    default="advice",
+    required=True,
+    format_func=modes.__getitem__,
+    key="optimise.view",
+    label_visibility="collapsed",
 )
 model = stored_model(path)
 settings = form(project, data, model, path, folded=mode == "whatif")
 ready = bool(settings.aims and settings.adjust)
-if top.button(
-    _("Find the settings"), type="primary", disabled=not ready or mode == "whatif" or work.busy(project, "optimise")
+if mode == "advice" and top.button(
+    _("Find the settings"), type="primary", disabled=not ready or work.busy(project, "optimise")
 ):
     remember(project, settings)
     work.launch(project, settings, data)
 
-if not ready:
-    st.info(_("Say what should be reached, and what may be moved."), icon=":material/info:")
+if not settings.aims:
+    st.info(_("Under “Aim at”, choose the tags to bring on target."), icon=":material/info:")
+elif not settings.adjust:
+    st.info(_("Under “By adjusting”, choose the tags that an operator can set."), icon=":material/info:")
 elif mode == "whatif":
     from steadyline.ui.optimise_whatif import what_if
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from steadyline.explore.health import findings
 from steadyline.messages import _
-from steadyline.ui import page, prepare_change
+from steadyline.ui import page, prepare_change, session
 from steadyline.ui.prepare_forms import forms
 from steadyline.ui.prepare_steps import show_steps, warn_of_filled_targets
 from steadyline.ui.text import errors_shown
@@ -27,6 +27,9 @@ with adding, st.container(border=True), errors_shown():
         prepare_change.add(project, data, step)
 with done:
     show_steps(project, project.raw() or data, data, busy)
+    with st.container(horizontal=True):
+        st.page_link(session.page_path("models"), label=_("Next: build a model"), icon=":material/arrow_forward:")
+        st.page_link(session.page_path("rank"), label=_("See what moves the target"), icon=":material/sort:")
 with suggestions, st.spinner(_("Checking the data…")):
     curable = [finding for finding in findings(data) if finding.cure][:SUGGESTIONS]
 if curable:

@@ -24,5 +24,9 @@ kind = st.segmented_control(
 settings, pressed = quality_forms.one_tag(project, data) if kind == "quality" else quality_forms.all_tags(project, data)
 if pressed:
     work.launch(project, settings, data)
-if run := work.follow(project, kind):
+coming = {
+    "quality": _("You will get a control chart with its alarms. With a limit typed in, you also get Cpk and Ppk."),
+    "multivariate": _("You will see when the tags together left their normal pattern, and which of them did it."),
+}
+if run := work.follow(project, kind, coming[kind]):
     results.show_run(run)

@@ -26,6 +26,7 @@ with controls:
         None if usual is None else data.tags.index(usual),
         placeholder=_("Choose the value to explain"),
         width=270,
+        key="rank.target",
     )
     start = st.button(_("Rank the inputs"), type="primary", disabled=target is None or work.busy(project, "rank"))
     with st.popover(_("Expert settings")):
@@ -33,16 +34,22 @@ with controls:
             _("The rows have no order"),
             project.get("unordered", False),
             help=_("Tick this for separate trials or samples. No dead times are then looked for."),
+            key="rank.unordered",
         )
-        longest = st.number_input(_("Longest dead time (rows)"), 0, MOST_LAG, saved.longest_lag, disabled=unordered)
-        sweep = st.checkbox(_("Try several learning rates, tree counts and depths first"), saved.sweep)
+        longest = st.number_input(
+            _("Longest dead time (rows)"), 0, MOST_LAG, saved.longest_lag, disabled=unordered, key="rank.longest"
+        )
+        sweep = st.checkbox(
+            _("Try several learning rates, tree counts and depths first"), saved.sweep, key="rank.sweep"
+        )
 
 if start and target is not None:
     settings = Settings(target, unordered=unordered, longest_lag=longest, sweep=sweep)
     project.put(rank=asdict(settings), unordered=unordered)
     work.launch(project, settings, data)
 
-if run := work.follow(project, "rank"):
+coming = _("You will get the inputs in order of influence, each with its dead time. It takes a few seconds.")
+if run := work.follow(project, "rank", coming):
     result = run.load()
     if result.data["fingerprint"] == data.fingerprint:
         with controls:

@@ -24,7 +24,7 @@ with next(cells):
     with st.container(height="stretch"):
         st.markdown(_("A CSV or Excel export from the historian or the MES, as it is, or a database."))
     if st.button(_("Open your own data"), type="primary", width="stretch"):
-        st.switch_page(session.page_path("data"))
+        session.to_new_data()
 
 for (name, case), cell in zip(CASES.items(), cells, strict=True):
     icon, wish = wishes[name]

@@ -28,5 +28,6 @@ if st.button(_("Draw the reference"), type="primary", disabled=not settings.sign
     project.put(**{"startup.settings": settings})
     work.launch(project, settings, data)
 
-if run := work.follow(project, "startup"):
+coming = _("You will get a curve with a band for operators to follow, and can check any batch against it.")
+if run := work.follow(project, "startup", coming):
     results.show_run(run, tabs(run.load()))

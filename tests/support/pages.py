@@ -21,6 +21,8 @@ def open_page(name, project=None, language="en"):
 
 def click(app, label):
     next(button for button in app.button if button.label == label).click().run()
+    if not (app.exception or app.header or app.main.button):  # the empty run between two projects
+        app.run()
     assert not app.exception, app.exception
     return app
 

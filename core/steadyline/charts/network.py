@@ -13,7 +13,8 @@ from steadyline.messages import _
 
 PICK = "node"  # the selection that a click on a node makes
 _ROW, _MOST_COLUMNS = 23, 7  # pixels a row
-_BOX = 0.29  # half a node's width, in columns
+_BOX = 0.32  # half a node's width, in columns
+_STAGGER = [0.0, -0.8, 0.8, -0.3, 0.5, -0.6, 0.2]  # by column, so that a level link does not run through a node
 _ALONG = np.linspace(0, 1, 15)
 
 
@@ -62,6 +63,11 @@ def graph(nodes: pl.DataFrame, edges: pl.DataFrame, picked: str | None = None) -
     return alt.LayerChart(layer=layers, height=_ROW * rows + 50)
 
 
+def is_wide(nodes: pl.DataFrame, edges: pl.DataFrame) -> bool:
+    """Whether the graph needs the whole width of a page."""
+    return len(nodes) > 35 or _layout(nodes, edges)["x"].n_unique() > 3
+
+
 def _layout(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     """A node's column is its depth inside its stage, and its row is near those of its causes."""
     stage = dict(nodes["name", "stage"].rows())
@@ -81,23 +87,28 @@ def _layout(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     top = 0.0
     for title in dict.fromkeys(stage.values()):
         band = [[name for name in stage if (stage[name], column[name]) == (title, c)] for c in range(_MOST_COLUMNS)]
-        height = max(map(len, band)) * (1.7 if deepest > 2 else 1)  # room for the links that pass a column
+        height = float(max(map(len, band)))
+        if deepest > 2:  # room for the links that pass a column
+            height = max(1.7 * height, min(1.2 * sum(map(len, band)), 16))
+        shifts = _STAGGER if deepest > 2 else [0.0] * _MOST_COLUMNS
         top += bool(title)
-        for names in band:
-            rows |= _spread(names, top, height)
+        for names, shift in zip(band, shifts, strict=True):
+            rows |= _spread(names, top, height, shift)
         for _round in range(4):
-            for names in band:
+            for names, shift in zip(band, shifts, strict=True):
                 pull = {name: [*parents[name], *(e for e in parents if name in parents[e])] or [name] for name in names}
                 names.sort(key={name: np.mean([rows[other] for other in pull[name]]) for name in names}.__getitem__)
-                rows |= _spread(names, top, height)
+                rows |= _spread(names, top, height, shift)
         top += height + 0.3
     return nodes.with_columns(
         x=pl.Series([float(column[name]) for name in stage]), y=pl.Series([rows[name] for name in stage])
     )
 
 
-def _spread(names: list[str], top: float, height: float) -> dict[str, float]:
-    return {name: top - 0.5 + height * (i + 0.5) / len(names) for i, name in enumerate(names)}
+def _spread(names: list[str], top: float, height: float, shift: float) -> dict[str, float]:
+    """Evenly over the height, each moved by `shift` times the free room on its side."""
+    room = height / max(len(names), 1)
+    return {name: top - 0.5 + room * (i + 0.5) + shift * (room - 1) / 2 for i, name in enumerate(names)}
 
 
 def _bands(placed: pl.DataFrame, x: alt.X, y: alt.Y) -> alt.Chart:
@@ -179,7 +190,12 @@ def shares(influences: pl.DataFrame) -> alt.LayerChart:
         sign=pl.when(pl.col("coefficient") < 0).then(pl.lit(signs[1])).otherwise(pl.lit(signs[0])),
     )
     base = alt.Chart(frame).encode(
-        alt.X("share:Q", title=_("Share of the influence (%)"), scale=alt.Scale(domain=[0, 110], nice=False)),
+        alt.X(
+            "share:Q",
+            title=_("Share of the influence (%)"),
+            scale=alt.Scale(domain=[0, 110], nice=False),
+            axis=alt.Axis(values=[0, 25, 50, 75, 100]),
+        ),
         alt.Y("cause:N", title=None, sort=None, axis=alt.Axis(labelLimit=180, labelOverlap=False)),
     )
     labels = base.mark_text(align="left", dx=3, color=INK).encode(alt.Text("share:Q", format=".0f"))
@@ -198,7 +214,7 @@ def deviations(table: pl.DataFrame) -> alt.Chart:
         alt.Chart(frame, height=alt.Step(11))
         .mark_bar()
         .encode(
-            alt.X("value:Q", title=_("Mean deviation (%)")),
+            alt.X("value:Q", title=_("Mean deviation (%)"), axis=alt.Axis(tickCount=8)),
             alt.Y("key:N", title=None, sort=None, axis=alt.Axis(labelLimit=240)),
             alt.YOffset("variable:N", sort=list(names.values())),
             colours("variable", list(names.values()), [TEAL, ORANGE, GREY]),

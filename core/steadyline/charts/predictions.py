@@ -68,7 +68,8 @@ def error_bars(names: Sequence[str], errors: Sequence[float], kinds: Sequence[st
     frame = pl.DataFrame({"name": names, "error": errors, "kind": kinds})
     shade = alt.when(kind="recommended").then(alt.value(TEAL)).when(kind="baseline").then(alt.value(GREY))
     base = alt.Chart(frame, height=alt.Step(26)).encode(
-        alt.X("error:Q", title=title), alt.Y("name:N", title=None, sort=None, axis=alt.Axis(labelLimit=280))
+        alt.X("error:Q", title=title, axis=alt.Axis(tickCount=6)),
+        alt.Y("name:N", title=None, sort=None, axis=alt.Axis(labelLimit=280)),
     )
     bars = base.mark_bar(cornerRadiusEnd=3).encode(color=shade.otherwise(alt.value("#7CC0B8")))
     return alt.layer(bars, base.mark_text(align="left", dx=4, color=INK).encode(alt.Text("error:Q", format=".3~r")))

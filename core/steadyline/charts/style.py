@@ -25,7 +25,12 @@ def plant_time(frame: pl.DataFrame) -> pl.DataFrame:
 def time_axis(field: str, title: str | None, dated: bool = True) -> alt.X:
     """The x axis for a `plant_time` field or, with `dated` false, for a row number."""
     if not dated:
-        return alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(format=",d"))
+        return alt.X(
+            f"{field}:Q",
+            title=title,
+            scale=alt.Scale(zero=False, nice=False),
+            axis=alt.Axis(format=",d", tickCount=10, tickMinStep=1),
+        )
     label = (
         "utcFormat(datum.value, utcseconds(datum.value) ? '%H:%M:%S'"
         " : utchours(datum.value) || utcminutes(datum.value) ? '%m-%d %H:%M' : '%Y-%m-%d')"

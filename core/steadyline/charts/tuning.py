@@ -23,7 +23,7 @@ def by_value(values: Sequence[str], errors: Sequence[float], x: str, y: str) -> 
 def by_trial(frame: pl.DataFrame, x: str, y: str) -> AnyChart:
     """Each finished `trial`'s `error`, and the best so far."""
     base = alt.Chart(frame.with_columns(best=pl.col("error").cum_min()), height=HEIGHT).encode(
-        alt.X("trial:Q", title=x, axis=alt.Axis(tickMinStep=1))
+        alt.X("trial:Q", title=x, axis=alt.Axis(tickMinStep=1, tickCount=10), scale=alt.Scale(nice=False, padding=10))
     )
     tips = [alt.Tooltip("trial:Q", title=x), alt.Tooltip("error:Q", title=y, format=".4~g")]
     return alt.layer(
@@ -39,6 +39,8 @@ def by_method(frame: pl.DataFrame, title: str) -> AnyChart:
     )
     scale = alt.Scale(zero=False)
     return alt.layer(
-        base.mark_circle(color=TEAL, size=70, opacity=0.6).encode(alt.X("error:Q", title=title, scale=scale)),
+        base.mark_circle(color=TEAL, size=70, opacity=0.6).encode(
+            alt.X("error:Q", title=title, scale=scale, axis=alt.Axis(tickCount=8))
+        ),
         base.mark_tick(color=INK, thickness=2, size=20).encode(alt.X("mean(error):Q", title=title, scale=scale)),
     )

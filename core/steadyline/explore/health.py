@@ -91,8 +91,12 @@ def _frozen_rows(values: Floats, starts: Rows) -> int:
     return int(lengths[stuck].sum()) if len(lively) >= 20 and lively.mean() < 2 and not usual else 0
 
 
-def _few(names: list[str]) -> list[str]:
-    return names if len(names) <= _NAMED else [*names[:_NAMED], "…"]
+def _few(names: list[str]) -> list[str] | Message:
+    return (
+        names
+        if len(names) <= _NAMED
+        else msg("{names} and {n:,} more", names=names[: _NAMED - 1], n=len(names) - _NAMED + 1)
+    )
 
 
 def _timing(data: Dataset) -> Iterator[Finding]:
@@ -135,14 +139,14 @@ def _readings(data: Dataset) -> Iterator[Finding]:
         yield Finding("constant", 0.1 * len(names) / len(tags), text, msg("Remove them"), (Drop(columns=names),))
     if far := [t for t in tags if t.far and t.name != (guess.flow_tag(data) or [None])[0]]:
         count = sum(t.far for t in far)
-        text = msg("{n:,} values lie very far from all others: {names}.", n=count, names=_few([t.name for t in far]))
+        text = msg("Values very far from all others ({n:,}): {names}.", n=count, names=_few([t.name for t in far]))
         cures = tuple(Limits(columns=[t.name], low=t.limits[0], high=t.limits[1]) for t in far[:10])
         yield Finding("far", min(50 * count / rows, 0.9), text, msg("Empty those cells"), cures)
     if data.one_row_a_batch or not (data.time or data.batch):
         return
     if names := [t.name for t in tags if t.spikes]:
         count = sum(t.spikes for t in tags)
-        text = msg("{n:,} readings jump and come straight back: {names}.", n=count, names=_few(names))
+        text = msg("Readings that jump and come straight back ({n:,}): {names}.", n=count, names=_few(names))
         yield Finding("spikes", min(10 * count / rows, 0.8), text, msg("Remove the spikes"), (Spikes(columns=names),))
     if frozen := {t.name: t.frozen for t in tags if t.frozen and data.column(t.name).role != "adjustable"}:
         count, names = max(frozen.values()), list(frozen)

@@ -1,5 +1,7 @@
 """The report of a model comparison."""
 
+import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +14,8 @@ from steadyline.messages import _, duration
 from steadyline.report.document import Block, Chart, Figures, Section, Table, Text
 from steadyline.result import Result
 
+_COEFFICIENT = re.compile(r"(?<=^    [−+] )[\d.e+-]+|(?<=[=+] )-?[\d.e+-]+$", re.MULTILINE)
+
 
 def sections(result: Result) -> list[Section]:
     winner = result.facts["recommended"]
@@ -21,7 +25,9 @@ def sections(result: Result) -> list[Section]:
         Section(_("Forecast"), _forecast(result) if "steps" in result.tables else []),
         Section(_("Errors"), [*errors(result, winner), *_groups(result)]),
         Section(_("How it works"), workings(result, winner)),
-        Section(_("Equations"), _other_equations(result)),
+        Section(
+            _("Equations"), equations(result, [winner, *(name for name in result.facts["models"] if name != winner)])
+        ),
         Section(_("Split"), _split(result)),
     ]
     return [section for section in found if section.blocks]
@@ -66,7 +72,6 @@ def errors(result: Result, model: str) -> list[Block]:
 def workings(result: Result, model: str) -> list[Block]:
     facts = result.facts["models"][model]
     blocks: list[Block] = [Text(" ".join(map(str, facts["notes"])))] if facts["notes"] else []
-    blocks += _equations(result, model)
     if facts["curves"]:
         lines = {str(name): points for name, points in facts["curves"]}
         blocks.append(Chart(_("Learning curves"), partial(curves, lines, _("Round"), _("Error"), log=True)))
@@ -84,17 +89,18 @@ def _summary(result: Result) -> list[Block]:
     winner, labels, blocks = result.facts["recommended"], result.facts["labels"], list[Block]()
     for target, chart in zip(labels, timelines(result, winner), strict=True):
         row = _rows(result, "leaderboard", target, winner).row(0, named=True)
+        unit = labels[target].removeprefix(target).removeprefix(" (").removesuffix(")")
         figures = {
-            _("Typical error (RMSE)"): figure(row["rmse"]),
+            _("Typical error (RMSE)"): f"{figure(row['rmse'])} {unit}".strip(),
             _("Variation explained (R²)"): "–" if row["r2"] is None else f"{row['r2']:.3f}",
-            _("90 % range"): f"± {figure(row['margin'])}",
+            _("90 % range"): f"± {figure(row['margin'])} {unit}".strip(),
             _("Test rows inside it"): f"{row['coverage']:.0%}",
         }
         blocks += [*[Text(labels[target])] * (len(labels) > 1), Figures(figures), chart]
     found = [f"{check['finding']} {check['remedy']}" for check in result.facts["checks"]]
     if not (result.good or result.settings["task"]["unordered"] or "auto" in result.facts["models"]):
         found.append(_("If the inputs act after a delay, tick “Auto” and train again: it finds the dead times."))
-    return blocks + [Text(str(text), "warning") for text in [*found, *result.facts["failures"]]]
+    return [*(Text(str(text), "warning") for text in [*found, *result.facts["failures"]]), *blocks]
 
 
 def _leaderboard(result: Result) -> list[Block]:
@@ -170,18 +176,25 @@ def _groups(result: Result) -> list[Block]:
     ]
 
 
-def _equations(result: Result, model: str) -> list[Block]:
-    lines = result.facts["models"][model]["equations"]
-    if model == result.facts["recommended"]:
-        about = _("{model}, fitted on all rows:", model=title_of(result, model))
-    else:
-        about = _("{model}, fitted on the training rows:", model=title_of(result, model))
-    return [Text(about), *(Text(line, "code") for line in lines)] if lines else []
+def equations(result: Result, models: Sequence[str]) -> list[Block]:
+    blocks: list[Block] = []
+    for model in models:
+        if lines := result.facts["models"][model]["equations"]:
+            if model == result.facts["recommended"]:
+                about = _("{model}, fitted on all rows:", model=title_of(result, model))
+            else:
+                about = _("{model}, fitted on the training rows:", model=title_of(result, model))
+            blocks += [Text(about), *(Text(rounded(line), "code") for line in lines)]
+    note = _(
+        "These figures are rounded for reading. To calculate, download the recommended model's formula for Excel "
+        "or a PLC, which keeps every digit."
+    )
+    return [Text(note, "note"), *blocks] if blocks else []
 
 
-def _other_equations(result: Result) -> list[Block]:
-    others = [name for name in result.facts["models"] if name != result.facts["recommended"]]
-    return [block for name in others for block in _equations(result, name)]
+def rounded(equation: str) -> str:
+    """Each coefficient to five digits. Numbers within a tag's name stay as they are."""
+    return _COEFFICIENT.sub(lambda number: f"{float(f'{float(number[0]):.5g}'):g}", equation)
 
 
 def _split(result: Result) -> list[Block]:

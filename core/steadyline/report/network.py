@@ -17,14 +17,23 @@ def sections(result: Result) -> list[Section]:
     keys = nodes.filter(pl.col("role") == "target")["name"].head(_MOST_KEYS)
     found = [Section(_("Network"), [Chart("", partial(charts.graph, nodes, edges), legend())])]
     if len(keys):
-        found.append(Section(_("Key parameters"), [block for key in keys for block in _key(result, key)]))
+        found.append(Section(_("Key parameters"), [_terms(), *(block for key in keys for block in _key(result, key))]))
     if "deviations" in result.tables:
         found.append(Section(_("Test"), _test(result)))
-    return [*found, Section(_("All links"), [_edges("", edges, {"from": _("Cause"), "to": _("Effect")})])]
+    return [*found, Section(_("All links"), [_terms(), _edges("", edges, {"from": _("Cause"), "to": _("Effect")})])]
 
 
 def legend() -> str:
     return _("A thicker line is a larger effect. A paler line came up in fewer resamples of the rows.")
+
+
+def _terms() -> Text:
+    told = _(
+        "Effect of one unit: how far the effect moves when the cause rises by 1, each in its own unit. "
+        "Standardised weight: the same in standard deviations, so that causes can be compared. "
+        "Strength: how often the link was found again in resamples of the rows."
+    )
+    return Text(told, "note")
 
 
 def influences(result: Result, name: str) -> list[Block]:
@@ -49,6 +58,7 @@ def _key(result: Result, name: str) -> list[Block]:
 def _edges(title: str, edges: pl.DataFrame, ends: dict[str, str]) -> Table:
     shown = edges.with_columns(
         pl.col("directed").replace_strict({True: _("known"), False: _("open")}),
+        pl.col("coefficient").round_sig_figs(3),
         pl.col("share").round(1),
         pl.col("standardised").round(2),
         (pl.col("strength") * 100).round(),

@@ -89,12 +89,12 @@ def _importance(result: Result, ranking: pl.DataFrame) -> list[Block]:
         blocks.append(Text(_("The top {shown} of {n} inputs.", shown=_BARS, n=ranking.height), "note"))
     groups = ranking.drop_nulls("copy_of").group_by("copy_of", maintain_order=True).agg("column")
     for leader, copies in groups.head(_BARS).iter_rows():
-        text = _("{name} stands for its near copies: {names}. They get only what they add.", name=leader, names=copies)
+        text = _("{name} stands for its near copies, which add little to it: {names}.", name=leader, names=copies)
         blocks.append(Text(text))
     if following := ranking.filter(relation="follows")["column"].to_list():
         text = _(
             "These move after {target} does, so they look like consequences, and setting them will not steer it: "
-            "{names}. They get only what they add.",
+            "{names}.",
             target=result.facts["target"],
             names=following,
         )

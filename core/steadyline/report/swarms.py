@@ -7,13 +7,14 @@ import polars as pl
 from steadyline.charts import predictions, tuning
 from steadyline.charts.curves import curves
 from steadyline.messages import _
+from steadyline.report.compare import title_of
 from steadyline.report.document import Block, Chart, Section, Table
 from steadyline.result import Result
 
 
 def sections(result: Result) -> list[Section]:
     facts = result.facts
-    titles = {name: str(title) for name, title in facts["titles"].items()}
+    titles = {name: title_of(result, name) for name in facts["titles"]}
     lines = {titles[name]: points for name, points in facts["curves"].items()}
     convergence = Chart(
         _("The search for starting weights"),
@@ -39,17 +40,17 @@ def _errors(result: Result, titles: dict[str, str], target: str) -> list[Block]:
     scores = scores.with_columns(method=pl.col("model").replace(titles))
     summary = scores.group_by("method", maintain_order=True).agg(
         pl.col("mse", "rmse", "mape").mean(),
-        pl.col("seconds").median(),
+        pl.col("seconds").median().round(1),
         mse_sd=pl.col("mse").std(),
         mape_sd=pl.col("mape").std(),
     )
-    labels = {"method": _("Method"), "mse": "MSE", "mse_sd": _("SD of MSE"), "mape": "MAPE (%)"}
-    labels |= {"mape_sd": _("SD of MAPE"), "rmse": "RMSE", "seconds": _("Seconds")}
+    labels = {"method": _("Method"), "rmse": "RMSE", "mse": "MSE", "mse_sd": _("SD of MSE"), "mape": "MAPE (%)"}
+    labels |= {"mape_sd": _("SD of MAPE"), "seconds": _("Seconds")}
     label, seeded = result.facts["labels"][target], scores.drop_nulls("seed").select("method", error="rmse")
     caption = _("A dot for each seed, and a bar at their mean. Where the dots overlap, the methods tie.")
     return [
         Chart(label, partial(tuning.by_method, seeded, _("Test RMSE of {name}", name=label)), caption),
-        Table("", summary, labels),
+        Table("", summary.with_columns(pl.col(pl.Float64).round_sig_figs(3)), labels),
     ]
 
 

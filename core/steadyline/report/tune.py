@@ -67,6 +67,7 @@ def _trials(result: Result, varied: list[Setting]) -> Table:
     states = {"finished": _("Finished"), "pruned": _("Stopped early"), "failed": _("Failed")}
     frame = result.tables["trials"].sort("validation_rmse", nulls_last=True)
     frame = frame.with_columns(
+        pl.col("seconds").round(1),
         pl.col("state").replace(states),
         *(pl.col(each.name).replace({k: str(v) for k, v in each.options.items()}) for each in varied if each.options),
     )

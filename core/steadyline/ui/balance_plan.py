@@ -18,15 +18,24 @@ def plan_ahead(run: Run) -> None:
         st.info(_("Too few batches have passed every stage to plan from."), icon=":material/info:")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        brand = st.selectbox(_("Brand"), brands, width=200) if any(brands) else ""
+        brand = st.selectbox(_("Brand"), brands, width=200, key=f"plan.brand.{run.id}") if any(brands) else ""
         planner = Planner.of(result, brand)
         least, usual, most = planner.feeds_seen
         ways = {"feed": _("From a feed weight"), "output": _("From a wanted output")}
-        way = st.segmented_control(_("Plan"), list(ways), default="feed", required=True, format_func=ways.__getitem__)
+        way = st.segmented_control(
+            _("Plan"), list(ways), default="feed", required=True, format_func=ways.__getitem__, key="plan.way"
+        )
         label = _("Feed (kg)") if way == "feed" else _("Wanted output (kg)")
         start = usual if way == "feed" else planner.outputs(usual)["value"][-1]
         weight = st.number_input(
-            label, 0.001, None, float(f"{start:.3g}"), float(f"{start / 100:.1g}"), "%g", width=200
+            label,
+            0.001,
+            None,
+            float(f"{start:.3g}"),
+            float(f"{start / 100:.1g}"),
+            "%g",
+            width=200,
+            key=f"plan.weight.{run.id}.{brand}.{way}",
         )
     feed = weight if way == "feed" else planner.feed_for(weight)
     plan = planner.outputs(feed).with_columns(pl.col(pl.Float64).round(1 if feed > 100 else 4))

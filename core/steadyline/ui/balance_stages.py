@@ -11,26 +11,24 @@ from steadyline.balance.stages import Line, Stage
 from steadyline.dataset import Dataset
 from steadyline.messages import _
 from steadyline.project import Project
-from steadyline.ui import session
+from steadyline.ui import choices, session
 from steadyline.ui.pickers import optional
 from steadyline.ui.text import errors_shown
 
 _STREAMS = ("added", "removed")
-_DRAFT = "balance.draft"
+_LOADED = "balance.loaded"  # the last stages file; each gets a new table
 
 
 def stages_editor(project: Project, data: Dataset) -> Line:
     """The line as it now stands in the table. Every change is stored in the project."""
     stored = project.get("balance.line")
-    if "balance.table" not in st.session_state or _DRAFT not in st.session_state:  # the table holds edits to the draft
-        proposed = Line(tuple(propose_stages(data)), data.batch, propose_brand(data))
-        st.session_state[_DRAFT] = Line.from_mapping(stored) if stored else proposed
-    draft: Line = st.session_state[_DRAFT]
+    line = Line.from_mapping(stored) if stored else Line(tuple(propose_stages(data)), data.batch, propose_brand(data))
+    key, draft = choices.draft(f"balance.table.{st.session_state.get(_LOADED, 0)}", line)
     if not draft.stages:
         st.caption(_("Add one row for each stage, in the order of the line, and choose its columns."))
     elif not stored:
         st.caption(_("These stages are proposed from the column names. Check them; double-click a cell to change it."))
-    stages = _table(draft, data)
+    stages = _table(draft, data, key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         batch = optional(_("Batch column"), data.names, draft.batch, _("None"), key="balance.batch")
         brand = optional(_("Brand column"), data.names, draft.brand, _("None"), key="balance.brand")
@@ -46,9 +44,9 @@ def stages_editor(project: Project, data: Dataset) -> Line:
     return line
 
 
-def _table(draft: Line, data: Dataset) -> tuple[Stage, ...]:
+def _table(draft: Line, data: Dataset, key: str) -> tuple[Stage, ...]:
     schema = {field.name: pl.List(pl.String) if field.name in _STREAMS else pl.String for field in fields(Stage)}
-    rows = [asdict(stage) | {key: list(getattr(stage, key)) for key in _STREAMS} for stage in draft.stages]
+    rows = [asdict(stage) | {side: list(getattr(stage, side)) for side in _STREAMS} for stage in draft.stages]
     config, tags = st.column_config, data.tags
     edited = st.data_editor(
         pl.DataFrame(rows or [dict.fromkeys(schema)], schema=schema).to_pandas(),
@@ -64,7 +62,7 @@ def _table(draft: Line, data: Dataset) -> tuple[Stage, ...]:
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
-        key="balance.table",
+        key=key,
     )
     stages = [_stage(number, row) for number, row in enumerate(edited.to_dict("records"), 1)]
     return tuple(stage for stage in stages if stage.inlet or stage.outlet)
@@ -89,5 +87,6 @@ def _load(project: Project) -> None:
     if upload := st.session_state["balance.file"]:
         with errors_shown():
             project.put(**{"balance.line": Line.from_toml(upload.getvalue()).to_mapping()})
-            for key in (_DRAFT, "balance.table", "balance.batch", "balance.brand"):
+            st.session_state[_LOADED] = upload.file_id
+            for key in ("balance.batch", "balance.brand"):
                 st.session_state.pop(key, None)

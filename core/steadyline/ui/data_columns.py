@@ -1,6 +1,7 @@
 """A project's columns: which orders the rows, which names the batch, the part that each plays, and a look at all."""
 
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 import streamlit as st
@@ -104,11 +105,15 @@ def show_columns(data: Dataset) -> None:
         }
         for column, summary in zip(data.columns, summaries.values(), strict=True)
     ]
-    headings = {"role": _("Role"), "kind": _("Type"), "gaps": _("Gaps")}
+    headings: dict[str, Any] = {
+        "role": _("Role"),
+        "kind": st.column_config.TextColumn(_("Type"), width=135),
+        "gaps": _("Gaps"),
+    }
     course = st.column_config.LineChartColumn(_("Trend"), width="medium")
     frame = pl.DataFrame(rows, schema_overrides={"course": pl.List(pl.Float64)})
     span = st.column_config.TextColumn(_("Values"), width=250)
-    config = headings | {"name": st.column_config.TextColumn(_("Column"), width=220), "span": span, "course": course}
+    config = headings | {"name": st.column_config.TextColumn(_("Column"), width=190), "span": span, "course": course}
     st.dataframe(frame, hide_index=True, column_config=config, placeholder="")
 
 

@@ -16,10 +16,11 @@ from steadyline.sources.cases import CASES
 from steadyline.sources.files.options import check_size
 from steadyline.storage import parse
 from steadyline.ui import data_options, databases, session, uploads, work
+from steadyline.ui.tabs import lazy_tabs
 from steadyline.ui.text import errors_shown, md, show_error
 from steadyline.workflow import load
 
-_ERROR = "data.error"
+_ERROR = "keep.data.error"
 _UPLOADS = "keep.data.uploads"  # a count in the uploader's key, which empties it after each use
 
 
@@ -37,7 +38,7 @@ def start(project: Project, settings: load.Settings) -> None:
 
 
 def sources(project: Project | None) -> None:
-    tabs = st.tabs([_("Upload files"), _("Samples"), "InfluxDB", "SQL"], key="data.source", on_change="rerun")
+    tabs = lazy_tabs([_("Upload files"), _("Samples"), "InfluxDB", "SQL"], "data.source")
     forms: list[Callable[[], None]] = [partial(_upload, project), _samples, databases.influx_form, databases.sql_form]
     for tab, form in zip(tabs, forms, strict=True):
         if tab.open:
@@ -47,7 +48,9 @@ def sources(project: Project | None) -> None:
 
 def _upload(project: Project | None) -> None:
     appendable = project is not None and bool(load.source(project).files)
-    append = appendable and st.toggle(_("Append to this project's data, instead of starting a new project"))
+    append = appendable and st.toggle(
+        _("Append to this project's data, instead of starting a new project"), key="data.append"
+    )
     count = st.session_state.get(_UPLOADS, 0)
     chosen = st.file_uploader(
         _("Drop the export here as it is, or several files of the same table together"),

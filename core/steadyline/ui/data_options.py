@@ -34,15 +34,21 @@ def form(options: ReadOptions, raw: Dataset | None, key: str) -> ReadOptions | N
     if sheets := found.get("sheets"):
         del lists["separator"], lists["encoding"]
         lists = {"sheet": (_("Sheet"), {name: name for name in sheets})} | lists
-    with st.form(f"data.options.{key}.{options}", border=False), errors_shown():
+    key = f"form.{key}.{options}"
+    with st.form(key, border=False), errors_shown():
         cells = (cell for _row in range(4) for cell in st.columns(4))
         chosen: dict[str, Any] = {}
         for name, (label, labels) in lists.items():
             with next(cells):
-                chosen[name] = _choice(label, labels, getattr(options, name), found.get(name))
+                chosen[name] = _choice(label, labels, getattr(options, name), found.get(name), f"{key}.{name}")
         automatic = _("Automatic")
         chosen["header_row"] = next(cells).number_input(
-            _("Row of column names (0: none)"), 0, 100_000, options.header_row, placeholder=automatic
+            _("Row of column names (0: none)"),
+            0,
+            100_000,
+            options.header_row,
+            placeholder=automatic,
+            key=f"{key}.header_row",
         )
         texts = {
             "time_format": (_("Time format"), "%y/%m/%d %H:%M:%S"),
@@ -50,12 +56,18 @@ def form(options: ReadOptions, raw: Dataset | None, key: str) -> ReadOptions | N
             "value": (_("Value column of a long table"), found.get("value", automatic)),
         }
         for name, (label, example) in texts.items():
-            chosen[name] = next(cells).text_input(label, getattr(options, name), placeholder=example) or None
-        codes = next(cells).text_input(_("Numbers that mean no reading"), " ".join(f"{c:g}" for c in options.missing))
+            chosen[name] = (
+                next(cells).text_input(label, getattr(options, name), placeholder=example, key=f"{key}.{name}") or None
+            )
+        codes = next(cells).text_input(
+            _("Numbers that mean no reading"), " ".join(f"{c:g}" for c in options.missing), key=f"{key}.codes"
+        )
         kinds: dict[str, Any] = {}
         for kind, label in (("number", _("Read as numbers")), ("text", _("Read as text"))):
             before = [name for name in names if options.kinds.get(name) == kind]
-            kinds |= dict.fromkeys(next(cells).multiselect(label, names, before, placeholder=automatic), kind)
+            kinds |= dict.fromkeys(
+                next(cells).multiselect(label, names, before, placeholder=automatic, key=f"{key}.{kind}"), kind
+            )
         if st.form_submit_button(_("Read again")):
             if chosen.get("sheet") != options.sheet or chosen["header_row"] != options.header_row:
                 chosen |= {"time": None, "batch": None}
@@ -63,11 +75,11 @@ def form(options: ReadOptions, raw: Dataset | None, key: str) -> ReadOptions | N
     return None
 
 
-def _choice(label: str, labels: Mapping[Any, str], given: object, found: object) -> Any:
+def _choice(label: str, labels: Mapping[Any, str], given: object, found: object, key: str) -> Any:
     values = [None, *labels]
     automatic = _("Automatic: {value}", value=labels[found]) if found in labels else _("Automatic")
     index = values.index(given) if given in values else 0
-    return st.selectbox(label, values, index, format_func=lambda value: labels.get(value, automatic))
+    return st.selectbox(label, values, index, lambda value: labels.get(value, automatic), f"{key}.{automatic}")
 
 
 @cache

@@ -35,6 +35,7 @@ def form() -> None:
         required=True,
         format_func=ways.__getitem__,
         label_visibility="collapsed",
+        key="influx.way",
     )
     if way == "write":
         _write(server)
@@ -67,11 +68,11 @@ def connect() -> Connection | None:
     title = _("Connected to {url}", url=known.url.partition("//")[2]) if known else _("Connect to InfluxDB")
     with st.expander(md(title), expanded=known is None), st.form("influx", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            url = st.text_input(_("Address"), before.url)
-            user = st.text_input(_("User"), before.user)
-            password = st.text_input(_("Password or token"), type="password")
+            url = st.text_input(_("Address"), before.url, key="form.influx.url")
+            user = st.text_input(_("User"), before.user, key="form.influx.user")
+            password = st.text_input(_("Password or token"), type="password", key="form.influx.password")
             zones = _once(("zones",), lambda: sorted({*available_timezones(), before.zone}))
-            zone = st.selectbox(_("Plant time zone"), zones, zones.index(before.zone))
+            zone = st.selectbox(_("Plant time zone"), zones, zones.index(before.zone), key="form.influx.zone")
             pressed = st.form_submit_button(
                 _("Connect"), type="secondary" if known else "primary", key="influx.connect"
             )
@@ -88,7 +89,9 @@ def connect() -> Connection | None:
 def pick_database(server: Connection) -> Connection | None:
     names = _once(("databases",), lambda: Client(server).databases())
     first = names.index(server.database) if server.database in names else 0
-    name = st.selectbox(_("Database"), names, first, placeholder=_("None"), accept_new_options=True)
+    name = st.selectbox(
+        _("Database"), names, first, placeholder=_("None"), accept_new_options=True, key="influx.database"
+    )
     return replace(server, database=name) if name else None
 
 
@@ -96,7 +99,13 @@ def pick_measurement(connection: Connection) -> Selection | None:
     """A measurement, and the tag values to keep."""
     names = _once((connection.database,), lambda: Client(connection).measurements())
     before = remembered("influx_selection").get("measurement")
-    name = st.selectbox(_("Measurement"), names, names.index(before) if before in names else 0, placeholder=_("None"))
+    name = st.selectbox(
+        _("Measurement"),
+        names,
+        names.index(before) if before in names else 0,
+        placeholder=_("None"),
+        key="influx.measurement",
+    )
     if name is None:
         return None
 
@@ -116,7 +125,7 @@ def _narrow(connection: Connection, chosen: Selection) -> Selection:
     fields = _once((*key, "fields"), lambda: list(Client(connection).fields(chosen.measurement)))
     span = _once((*key, "span"), lambda: influx_read.span(Client(connection), Selection(chosen.measurement)))
     first, last = span or (datetime.now(), datetime.now())
-    picked = st.multiselect(_("Fields"), fields, placeholder=_("All"))
+    picked = st.multiselect(_("Fields"), fields, placeholder=_("All"), key=f"influx.fields.{key}")
     aggregates: dict[Aggregate, str] = {
         "mean": _("Mean"),
         "median": _("Median"),
@@ -127,10 +136,14 @@ def _narrow(connection: Connection, chosen: Selection) -> Selection:
     }
     intervals = {seconds: str(duration(seconds)) if seconds else _("Every point") for seconds in _INTERVALS}
     with st.container(horizontal=True):
-        start = st.datetime_input(_("From"), datetime.combine(first, time()))
-        end = st.datetime_input(_("Until"), datetime.combine(last, time()) + timedelta(days=1))
-        every = st.selectbox(_("One row every"), _INTERVALS, format_func=intervals.__getitem__)
-        how = st.selectbox(_("Aggregation"), list(aggregates), format_func=aggregates.__getitem__, disabled=not every)
+        start = st.datetime_input(_("From"), datetime.combine(first, time()), key=f"influx.from.{key}")
+        end = st.datetime_input(
+            _("Until"), datetime.combine(last, time()) + timedelta(days=1), key=f"influx.until.{key}"
+        )
+        every = st.selectbox(_("One row every"), _INTERVALS, format_func=intervals.__getitem__, key="influx.every")
+        how = st.selectbox(
+            _("Aggregation"), list(aggregates), format_func=aggregates.__getitem__, disabled=not every, key="influx.how"
+        )
     return replace(chosen, fields=tuple(picked), start=start, end=end, every_seconds=every, aggregate=how)
 
 
@@ -141,10 +154,18 @@ def _write(server: Connection) -> None:
         st.info(_("Open an export first; it can then be sent to InfluxDB."), icon=":material/info:")
         return
     with st.container(horizontal=True):
-        database = st.text_input(_("Database"), server.database or "plant", help=_("It is created if need be."))
-        measurement = st.text_input(_("Measurement"), data.title or project.name)
+        database = st.text_input(
+            _("Database"), server.database or "plant", help=_("It is created if need be."), key="influx.write.database"
+        )
+        measurement = st.text_input(_("Measurement"), data.title or project.name, key="influx.write.measurement")
         names = [name for name in data.names if name != data.time]
-        tags = st.multiselect(_("Stored as tags, to filter by"), names, proposed_tags(data), placeholder=_("None"))
+        tags = st.multiselect(
+            _("Stored as tags, to filter by"),
+            names,
+            proposed_tags(data),
+            placeholder=_("None"),
+            key="influx.write.tags",
+        )
     if st.button(_("Send {n:,} rows", n=len(data)), type="primary", icon=":material/upload:"):
         work.launch(project, write_influx.Settings(replace(server, database=database), measurement, tuple(tags)))
     work.follow(project, "write_influx")

@@ -10,7 +10,7 @@ from steadyline import jobs
 from steadyline.messages import _
 from steadyline.project import Project
 from steadyline.ui import session, work
-from steadyline.ui.results import show_table
+from steadyline.ui.tables import show_table
 from steadyline.ui.text import errors_shown, show_error
 from steadyline.workflow import kind_of
 

@@ -5,6 +5,7 @@ import streamlit as st
 from steadyline.messages import _
 from steadyline.sources import sql
 from steadyline.ui.databases_loading import PREVIEW_ROWS, preview_or_load, remembered
+from steadyline.ui.pickers import date_order
 from steadyline.workflow.read_sql import Settings
 
 
@@ -16,9 +17,9 @@ def form() -> None:
             before.get("url", ""),
             placeholder="postgresql://user@server/mes",
             help=_("A SQLAlchemy URL. For a SQLite file: `sqlite:///C:/data/mes.db`"),
-            key="sql.url",
+            key="form.sql.url",
         )
-        password = st.text_input(_("Password"), type="password", width=220, key="sql.password")
+        password = st.text_input(_("Password"), type="password", width=220, key="form.sql.password")
         connected = "sql.connected" in st.session_state
         if st.form_submit_button(_("Connect"), type="secondary" if connected else "primary", key="sql.connect"):
             st.session_state.pop("sql.connected", None)
@@ -31,8 +32,7 @@ def form() -> None:
     url = sql.address(text, password)
     with st.container(horizontal=True):
         table = st.selectbox(_("Table"), list(tables), placeholder=_("None"), key="sql.table")
-        orders = {None: _("Work it out"), True: _("Day first"), False: _("Month first")}
-        day_first = st.selectbox(_("Dates kept as text"), list(orders), format_func=orders.__getitem__, width=220)
+        day_first = date_order(_("Dates kept as text"), _("Work it out"), "sql.day_first")
     earlier = (
         before.get("query") if before.get("url") == sql.public(url) and table == next(iter(tables), None) else None
     )

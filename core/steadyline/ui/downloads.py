@@ -74,6 +74,8 @@ def _label(name: str) -> str:
         "predictions.csv": _("Download predictions"),
         "formula.xlsx": _("Formula for Excel"),
         "formula.st": _("Formula for a PLC (structured text)"),
+        "trials.csv": _("Trials (CSV)"),
+        "scores.csv": _("Scores (CSV)"),
         "stages.toml": _("Stages file"),
         "alarms.csv": _("Alarms (CSV)"),
         SETTINGS_FILE: _("Settings, to repeat this run"),

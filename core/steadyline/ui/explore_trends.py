@@ -80,12 +80,16 @@ def period_form(data: Dataset) -> Filter:
     left, right = st.columns(2)
     if data.time is None:
         window = (
-            left.number_input(_("From row"), value=round(window[0])),
-            right.number_input(_("To row"), value=round(window[1])),
+            left.number_input(_("From row"), value=round(window[0]), key=prepare_fields.key("first", window)),
+            right.number_input(_("To row"), value=round(window[1]), key=prepare_fields.key("last", window)),
         )
     else:
-        start = left.text_input(_("From"), str(_moment(window[0] // 1000 * 1000)))
-        end = right.text_input(_("To"), str(_moment(-(-window[1] // 1000) * 1000)))
+        start = left.text_input(
+            _("From"), str(_moment(window[0] // 1000 * 1000)), key=prepare_fields.key("from", window)
+        )
+        end = right.text_input(
+            _("To"), str(_moment(-(-window[1] // 1000) * 1000)), key=prepare_fields.key("to", window)
+        )
     exclude = not prepare_fields.either(_("What to do with them"), _("Leave these out"), _("Keep only these"))
     return (
         Period(start=start.strip(), end=end.strip(), exclude=exclude) if data.time else _filter(data, window, exclude)

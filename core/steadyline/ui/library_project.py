@@ -22,7 +22,7 @@ def manage(project: Project, runs: Sequence[Run]) -> None:
             report_button(runs[::-1], "xlsx", _("Tables for Excel"), "project", project.name)
         st.divider()
     with st.form("library.project", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(_("Project name"), project.name, max_chars=100, width=380).strip()
+        name = st.text_input(_("Project name"), project.name, max_chars=100, width=380, key="form.project.name").strip()
         if st.form_submit_button(_("Rename")) and name:
             project.put(name=name)
             st.rerun()

@@ -10,6 +10,7 @@ from steadyline.messages import _
 from steadyline.project import Project, Run, new_id
 from steadyline.storage import DRAFT
 from steadyline.ui import results, uploads, work
+from steadyline.ui.pickers import date_order
 from steadyline.workflow.score import Settings
 
 
@@ -21,12 +22,11 @@ def score_form(project: Project | None, runs: Sequence[Run]) -> None:
     stored = left.selectbox(_("Model"), list(models), format_func=models.__getitem__, key="library.model")
     model = stored or left.file_uploader(_("The model file (model.zip)"), "zip", key="library.model_file")
     files = right.file_uploader(_("The new data"), accept_multiple_files=True, key="library.files")
-    orders = {None: _("As in the model's own data"), True: _("Day first"), False: _("Month first")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         busy = project is not None and work.busy(project, "score")
         pressed = st.button(_("Predict"), type="primary", icon=":material/play_arrow:", disabled=busy)
         with st.popover(_("Date order"), type="tertiary"):
-            day_first = st.radio(_("How to read 04/06/2026"), list(orders), format_func=orders.__getitem__)
+            day_first = date_order(_("How to read 04/06/2026"), _("As in the model's own data"), "library.day_first")
     if pressed and model and files:
         _start(project or _new_project(), model, files, day_first)
         st.rerun()

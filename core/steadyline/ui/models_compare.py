@@ -14,7 +14,7 @@ from steadyline.project import Project, Run
 from steadyline.report import compare as report
 from steadyline.storage import parse
 from steadyline.ui import results, session, work
-from steadyline.ui.models_task import remember
+from steadyline.ui.choices import remember
 from steadyline.ui.settings_form import settings_form
 from steadyline.workflow.compare import DEFAULT_BUDGET, Settings
 
@@ -51,14 +51,27 @@ def compare_panel(project: Project, data: Dataset, task: Task) -> None:
                 own = own | {name: settings_form(offered[name], own.get(name, {}))}
     own = {name: values for name, values in own.items() if values}
     remember(project, {"models": names, "model_settings": own})
-    if st.button(_("Train"), type="primary", icon=":material/play_arrow:"):
+    if st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=not (names and task.targets)):
         task = replace(task, shares=(shares[0] / 10, shares[1] / 10, shares[2] / 10), seed=seed)
         settings = {name: own.get(name, {}) for name in names}
         work.launch(project, Settings(task, tuple(names), settings, None, setpoint, auto_seconds=budget), data)
-    if run := work.follow(project, "compare"):
+    coming = _(
+        "If in doubt, keep “Auto”: it tries many models and blends the best. "
+        "You will get a verdict, scores on rows that no model saw, and a model to download."
+    )
+    if run := work.follow(project, "compare", coming):
         several = len(run.load().facts["models"]) > 1
         more = {_("Other models"): partial(_other_model, project, data, run)} if several else None
         results.show_run(run, more, _to_scoring)
+
+
+def train_button(label: str, project: Project, data: Dataset, settings: Settings) -> None:
+    """The way from a study's finding to a model."""
+    about = _("Trains it, scores it on the test rows, and gives you the model file.")
+    if st.button(label, type="primary", icon=":material/arrow_forward:", help=about):
+        st.session_state["models.next_mode"] = "compare"
+        work.launch(project, settings, data)
+        st.rerun()
 
 
 def _to_scoring() -> None:
@@ -72,11 +85,20 @@ def _other_model(project: Project, data: Dataset, run: Run) -> None:
     titles = {name: report.title_of(result, name) for name in result.facts["models"]}
     del titles[result.facts["recommended"]]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(_("Model"), list(titles), format_func=titles.__getitem__, width=260)
+        name = st.selectbox(
+            _("Model"), list(titles), format_func=titles.__getitem__, width=260, key=f"models.other.{run.id}"
+        )
         if st.button(_("Use this model instead"), help=_("Refits it on all rows, so that you can download it.")):
             settings = replace(parse(Settings, result.settings), models=(name,))
             if data.fingerprint == result.data["fingerprint"]:
                 settings = replace(settings, chosen={name: result.facts["models"][name]["chosen"]})
             work.launch(project, settings, data)
             st.rerun()
-    results.show_blocks([*report.timelines(result, name), *report.errors(result, name), *report.workings(result, name)])
+    results.show_blocks(
+        [
+            *report.timelines(result, name),
+            *report.errors(result, name),
+            *report.workings(result, name),
+            *report.equations(result, [name]),
+        ]
+    )

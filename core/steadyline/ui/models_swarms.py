@@ -1,5 +1,6 @@
 """The swarm comparison as one button."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,11 +9,16 @@ from steadyline.dataset import Dataset
 from steadyline.evaluation.task import Task
 from steadyline.messages import _
 from steadyline.models.families.swarm_bp import SETTINGS
+from steadyline.models.registry import family
 from steadyline.project import Project
+from steadyline.result import Result
+from steadyline.storage import parse
 from steadyline.ui import results, work
-from steadyline.ui.models_task import remember
+from steadyline.ui.choices import remember
+from steadyline.ui.models_compare import train_button
 from steadyline.ui.models_workers import scheduler_field
 from steadyline.ui.settings_form import setting_field
+from steadyline.workflow import compare
 from steadyline.workflow.swarms import FEWEST_SEEDS, MOST_SEEDS, SHARED, Settings
 
 
@@ -36,7 +42,18 @@ def swarm_panel(project: Project, data: Dataset, task: Task) -> None:
                 values[setting.name] = setting_field(setting, value, f"swarms.{setting.name}")
         scheduler = scheduler_field(project)
     remember(project, {"swarms": values})
-    if st.button(_("Compare the swarms"), type="primary", icon=":material/play_arrow:"):
+    if st.button(
+        _("Compare the swarms"), type="primary", icon=":material/play_arrow:", disabled=work.busy(project, "swarms")
+    ):
         work.launch(project, Settings(task, scheduler=scheduler, **values), data)
     if run := work.follow(project, "swarms"):
-        results.show_run(run)
+        results.show_run(run, onward=partial(_adopt, project, data, run.load()))
+
+
+def _adopt(project: Project, data: Dataset, study: Result) -> None:
+    """The swarm that helped, or else plain BP."""
+    name = study.facts["swarm"] if study.good else "bp"
+    asked, declared = parse(Settings, study.settings), {each.name for each in family(name).settings}
+    own = {key: getattr(asked, key) for key in SHARED if key in declared} | {"units": study.facts["units"]}
+    label = _("Make a model with {name}", name=study.facts["titles"][name])
+    train_button(label, project, data, compare.Settings(asked.task, (name,), {name: own}))

@@ -6,6 +6,7 @@ from steadyline.dataset import Dataset
 from steadyline.evaluation.task import Task
 from steadyline.messages import _, duration
 from steadyline.project import Project
+from steadyline.ui.choices import remember
 
 
 def task_form(project: Project, data: Dataset) -> Task:
@@ -14,7 +15,12 @@ def task_form(project: Project, data: Dataset) -> Task:
     left, middle, right = st.columns([3, 3, 2])
     stored_targets = [name for name in data.with_role("target") if name in tags]
     targets = left.multiselect(
-        _("What to predict"), tags, stored_targets or tags[-1:], placeholder=_("Choose a target"), key="models.targets"
+        _("What to predict"),
+        tags,
+        stored_targets or tags[-1:],
+        placeholder=_("Choose a target"),
+        key="models.targets",
+        wrap=True,
     )
     kinds = {"now": _("Now, from other tags"), "ahead": _("Ahead: a forecast"), "unordered": _("Rows with no order")}
     stored_kind = "unordered" if project.get("unordered") else "ahead" if project.get("horizon") else "now"
@@ -34,11 +40,10 @@ def task_form(project: Project, data: Dataset) -> Task:
         horizon = st.session_state.get("models.horizon") or project.get("horizon") or 6
         span = f" ({duration(horizon * data.step_seconds)})" if data.step_seconds else ""
         horizon = right.number_input(_("Rows ahead") + span, 1, None, horizon, key="models.horizon")
-    changes: dict[str, object] = {"horizon": horizon, "unordered": kind == "unordered"}
     if targets and stored_targets and targets != stored_targets:
         roles = dict.fromkeys(stored_targets, "measured") | dict.fromkeys(targets, "target")
-        changes["roles"] = project.get("roles", {}) | roles
-    remember(project, changes)
+        project.put(roles=project.get("roles", {}) | roles)
+    remember(project, {"horizon": horizon, "unordered": kind == "unordered"})
     return Task(tuple(targets), None, horizon, kind == "unordered")
 
 
@@ -47,12 +52,7 @@ def inputs_form(project: Project, data: Dataset, task: Task) -> tuple[str, ...]:
     offered = [name for name in data.with_role("measured", "adjustable", "target") if name not in task.targets]
     stored = [name for name in project.get("inputs") or [] if name in offered]
     picked = st.multiselect(
-        _("Inputs"), offered, stored, placeholder=_("All tags"), key=f"models.inputs.{task.targets}"
+        _("Inputs"), offered, stored, placeholder=_("All tags"), key=f"models.inputs.{task.targets}", wrap=True
     )
     remember(project, {"inputs": picked})
     return tuple(picked or [name for name in offered if data.column(name).role != "target"])
-
-
-def remember(project: Project, choices: dict[str, object]) -> None:
-    if changed := {key: value for key, value in choices.items() if (project.get(key) or None) != (value or None)}:
-        project.put(**changed)

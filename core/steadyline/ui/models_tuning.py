@@ -1,6 +1,7 @@
 """Tuning one model, and turning its best trial into a model."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -14,9 +15,9 @@ from steadyline.result import Result
 from steadyline.tuning.searches import tunable
 from steadyline.tuning.study import recorded
 from steadyline.ui import results, work
-from steadyline.ui.models_task import remember
+from steadyline.ui.choices import remember
+from steadyline.ui.models_compare import train_button
 from steadyline.ui.models_workers import scheduler_field
-from steadyline.workflow import compare
 from steadyline.workflow.tune import Settings, best_model
 
 _BUDGETS = [30, 60, 120, 300, 900, 3600]
@@ -24,18 +25,22 @@ _BUDGETS = [30, 60, 120, 300, 900, 3600]
 
 def tuning_panel(project: Project, data: Dataset, task: Task) -> None:
     settings, buttons = _form(project, task), st.container(horizontal=True, vertical_alignment="center")
-    run = work.follow(project, "tune")
+    coming = _("Tuning tries many settings of one model and keeps the best. “Auto”, under Compare, needs no tuning.")
+    run = work.follow(project, "tune", coming)
     with buttons:
         if work.busy(project, "tune"):
             st.caption(_("You can cancel at any time: finished trials are kept."))
         else:
             _actions(project, data, settings, run.load() if run else None)
     if run:
-        results.show_run(run)
+        results.show_run(run, onward=partial(_adopt, project, data, run.load()))
+
+
+def _adopt(project: Project, data: Dataset, tuned: Result) -> None:
+    train_button(_("Make a model of the best trial"), project, data, best_model(tuned))
 
 
 def _actions(project: Project, data: Dataset, settings: Settings, shown: Result | None) -> None:
-    """The next step is the primary button: start or resume, or adopt a result that is up to date."""
     record = settings.record(data)
     kept = len(recorded(record))
     current = bool(record and shown and shown.facts["record"] == [record.name, kept, list(settings.vary)])
@@ -43,14 +48,6 @@ def _actions(project: Project, data: Dataset, settings: Settings, shown: Result 
         label = _("Resume tuning") if kept else _("Start tuning")
         if st.button(label, type="secondary" if current else "primary", icon=":material/play_arrow:"):
             _launch(project, settings, data)
-    if shown and st.button(
-        _("Make a model of the best trial"),
-        type="primary" if current else "secondary",
-        icon=":material/check:",
-        help=_("Trains it, scores it on the test rows, and gives you the model file."),
-    ):
-        st.session_state["models.next_mode"] = "compare"
-        _launch(project, best_model(shown), data)
     if kept and not current and st.button(_("Show the trials so far")):
         _launch(project, replace(settings, budget=0, scheduler=""), data)
     if record and kept and st.button(_("Start afresh")):
@@ -91,6 +88,6 @@ def _form(project: Project, task: Task) -> Settings:
     return replace(settings, scheduler=scheduler, folder=str(project.path / "studies"))
 
 
-def _launch(project: Project, settings: Settings | compare.Settings, data: Dataset) -> None:
+def _launch(project: Project, settings: Settings, data: Dataset) -> None:
     work.launch(project, settings, data)
     st.rerun()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from steadyline.messages import _
 from steadyline.project import Project
-from steadyline.ui.models_task import remember
+from steadyline.ui.choices import remember
 
 
 def scheduler_field(project: Project) -> str:

@@ -14,7 +14,7 @@ from steadyline.monitor.store import Standing, Store
 from steadyline.report.document import Table
 from steadyline.sources.writing import csv_bytes
 from steadyline.ui import session
-from steadyline.ui.results import show_table
+from steadyline.ui.tables import show_table
 from steadyline.ui.text import md
 
 _SHOWN_ROWS = 200
@@ -44,7 +44,7 @@ def dashboard(store: Store) -> None:
     units = {name: unit for model in about["models"] for name, unit in model["targets"].items()}
     left, right = st.columns([2, 1], gap="medium")
     with left:
-        target = st.selectbox(_("Target"), list(units)) if len(units) > 1 else next(iter(units))
+        target = st.selectbox(_("Target"), list(units), key="monitor.target") if len(units) > 1 else next(iter(units))
         _target(store, about, live, Column("", target, units[target]))
     with right:
         _alarms(store)

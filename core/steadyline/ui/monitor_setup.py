@@ -45,7 +45,7 @@ def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Se
         picked = [_pick_model(runs, forecast) for forecast in (False, True)]
     paths = [_model_path(run) for run in picked if run]
     manifests = [_manifest(path) for path in paths]
-    upload = st.file_uploader(_("An export with the same tags")) if kind == "file" else None
+    upload = st.file_uploader(_("An export with the same tags"), key="monitor.file") if kind == "file" else None
     follow = _follow(project) if kind == "influx" else None
     band = next((Band.from_result(run.load()) for run in project.runs("startup")), None)
     earlier = parse(Plan, project.get("monitor_plan") or {"head_rows": band.steps if band else 0})
@@ -56,7 +56,7 @@ def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Se
         with tabs[0]:
             limits = _limits(dict.fromkeys([*proposed, *data.tags], Limits()) | proposed | earlier.limits)
             label = _("Limits do not apply to a batch's first rows")
-            head_rows = st.number_input(label, 0, 10_000, earlier.head_rows, width=340)
+            head_rows = st.number_input(label, 0, 10_000, earlier.head_rows, width=340, key="monitor.head_rows")
         with tabs[1]:
             rules, webhook = _rules(earlier), _webhook()
         with tabs[2]:
@@ -93,7 +93,11 @@ def _pick_model(runs: list[Run], forecast: bool) -> Run | None:
     fitting = {run.id: run for run in runs if bool(_manifest(_model_path(run))["steps"][-1]) == forecast}
     names = {key: f"{run.name} · {run.created[5:16]}" for key, run in fitting.items()} | {"": _("None")}
     label = _("Forecast") if forecast else _("Soft sensor")
-    return fitting.get(st.selectbox(label, list(names), format_func=names.__getitem__, disabled=not fitting))
+    return fitting.get(
+        st.selectbox(
+            label, list(names), format_func=names.__getitem__, disabled=not fitting, key=f"monitor.model.{forecast}"
+        )
+    )
 
 
 def _follow(project: Project) -> Follow | None:
@@ -107,6 +111,7 @@ def _follow(project: Project) -> Follow | None:
             project.get("monitor_write", ""),
             placeholder=_("Nowhere"),
             help=_("A measurement in the same database, for Grafana to show."),
+            key="monitor.write",
         )
     if connection is None or selection is None:
         return None
@@ -155,6 +160,7 @@ def _limits(known: dict[str, Limits]) -> dict[str, Limits]:
         disabled=["tag"],
         hide_index=True,
         placeholder="",
+        key=f"monitor.limits.{list(known)}",
     )
     return {tag: Limits(low, high) for tag, low, high in edited.rows()}
 
@@ -185,21 +191,28 @@ def _rules(earlier: Plan) -> dict[RuleName, Rule]:
         },
         disabled=["rule"],
         hide_index=True,
+        key="monitor.rules",
     )
     return {name: Rule(row[1], row[2], row[3], row[4] / 100) for name, row in zip(shown, edited.rows(), strict=True)}
 
 
 def _upkeep(earlier: Plan, data: Dataset) -> tuple[bool, int, bool]:
-    correct = st.checkbox(_("Correct the bias and the ranges as measured values arrive"), earlier.correct)
-    on_drift = st.checkbox(_("Retrain when the model's error drifts"), earlier.retrain_on_drift)
+    correct = st.checkbox(
+        _("Correct the bias and the ranges as measured values arrive"), earlier.correct, key="monitor.correct"
+    )
+    on_drift = st.checkbox(_("Retrain when the model's error drifts"), earlier.retrain_on_drift, key="monitor.on_drift")
     label = _("Retrain after this many batches (0 for never)")
-    batches = st.number_input(label, 0, value=earlier.retrain_batches, disabled=data.batch is None, width=340)
+    batches = st.number_input(
+        label, 0, value=earlier.retrain_batches, disabled=data.batch is None, width=340, key="monitor.batches"
+    )
     st.caption(_("A retrained model takes over only if it does better on newer rows, and it can be rolled back."))
     return correct, batches, on_drift
 
 
 def _pace() -> tuple[float | None, int]:
     with st.container(horizontal=True):
-        speed = st.number_input(_("Rows a second"), 0.1, value=None, placeholder=_("So that it takes two minutes"))
-        every = st.number_input(_("Show the soft sensor one measured value in every"), 1)
+        speed = st.number_input(
+            _("Rows a second"), 0.1, value=None, placeholder=_("So that it takes two minutes"), key="monitor.speed"
+        )
+        every = st.number_input(_("Show the soft sensor one measured value in every"), 1, key="monitor.every")
     return speed, every

@@ -11,6 +11,7 @@ from steadyline.dataset import Dataset, Role
 from steadyline.messages import _
 from steadyline.project import Project
 from steadyline.storage import parse
+from steadyline.ui.choices import draft, remember
 from steadyline.ui.text import md
 from steadyline.workflow.network import MOST_RESAMPLES, Settings
 
@@ -18,14 +19,18 @@ _MOST_STAGES = 12
 
 
 def form(project: Project, data: Dataset) -> Settings:
-    """The folded choices, opened as they were last run."""
+    """The key parameters, and the folded choices. Every change is stored in the project."""
     saved = parse(Settings, project.get("network", {}))
+    keys = _with_role(data, "target", _("Key parameters: the quality to hold"))
     with st.expander(_("Stages, roles and known links")):
-        tabs = st.tabs([_("Roles"), _("Stages"), _("Known links"), _("Change of standard"), _("Expert settings")])
-        with tabs[0]:
-            roles = _roles(data)
-        tags = [name for name in data.tags if roles[name] != "ignored"]
+        tabs = st.tabs([_("Stages"), _("Roles"), _("Known links"), _("Change of standard"), _("Expert settings")])
         with tabs[1]:
+            adjustable = _with_role(data, "adjustable", _("Adjustable: what an operator can set"))
+            ignored = _with_role(data, "ignored", _("Left out"))
+        measured: dict[str, Role] = dict.fromkeys(data.tags, "measured")
+        roles = measured | ignored | adjustable | keys
+        tags = [name for name in data.tags if roles[name] != "ignored"]
+        with tabs[0]:
             stages = _stages(saved, tags)
         with tabs[2]:
             required, forbidden = _links(saved, tags)
@@ -33,43 +38,44 @@ def form(project: Project, data: Dataset) -> Settings:
         with tabs[3]:
             settings = _standard(saved, settings, data)
         with tabs[4]:
-            return _expert(saved, settings, project)
+            settings = _expert(saved, settings, project)
+    remember(project, {"network": replace(settings, roles={}), "unordered": settings.unordered})
+    if changed := {name: role for name, role in roles.items() if role != data.column(name).role}:
+        project.put(roles=project.get("roles", {}) | changed)
+    return settings
 
 
-def _roles(data: Dataset) -> dict[str, Role]:
-    labels: dict[Role, str] = {
-        "target": _("Key parameters: the quality to hold"),
-        "adjustable": _("Adjustable: what an operator can set"),
-        "ignored": _("Left out"),
-    }
-    roles: dict[str, Role] = {}
-    for role, label in labels.items():
-        usual = [name for name in data.with_role(role) if name in data.tags]
-        for name in st.multiselect(label, data.tags, usual, placeholder=_("Choose tags"), key=f"network.{role}"):
-            roles.setdefault(name, role)
-    return {name: roles.get(name, "measured") for name in data.tags}
+def _with_role(data: Dataset, role: Role, label: str) -> dict[str, Role]:
+    usual = [name for name in data.with_role(role) if name in data.tags]
+    return dict.fromkeys(
+        st.multiselect(label, data.tags, usual, placeholder=_("Choose tags"), key=f"network.{role}"), role
+    )
 
 
 def _stages(saved: Settings, tags: list[str]) -> dict[str, list[str]]:
     st.caption(_("List the stages in process order. Nothing can then act on an earlier stage."))
     earlier = list(saved.stages.items())
-    count = st.number_input(_("Number of stages"), 0, max(_MOST_STAGES, len(earlier)), len(earlier), width=200)
+    count = st.number_input(
+        _("Number of stages"), 0, max(_MOST_STAGES, len(earlier)), len(earlier), width=200, key="network.stages"
+    )
     stages: dict[str, list[str]] = {}
     for i in range(count):
         title, members = earlier[i] if i < len(earlier) else (_("Stage {n}", n=i + 1), [])
         left, right = st.columns([1, 4])
         title = left.text_input(_("Stage {n}", n=i + 1), title, key=f"network.stage.{i}").strip() or str(i + 1)
         usual = [name for name in members if name in tags]
-        chosen = right.multiselect(_("Its tags"), tags, usual, placeholder=_("Choose tags"), key=f"network.tags.{i}")
+        chosen = right.multiselect(
+            _("Its tags"), tags, usual, placeholder=_("Choose tags"), key=f"network.tags.{i}", wrap=True
+        )
         stages.setdefault(title, []).extend(chosen)
     return stages
 
 
 def _links(saved: Settings, tags: list[str]) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     st.caption(_("Add a row for each link that you are sure of, or sure is impossible."))
-    must, never = _("Required"), _("Forbidden")
-    rules = {must: saved.required, never: saved.forbidden}
-    rows = [(*edge, rule) for rule, edges in rules.items() for edge in edges if set(edge) <= set(tags)]
+    rules = {"required": _("Required"), "forbidden": _("Forbidden")}
+    known = [(*edge, rule) for rule in rules for edge in getattr(saved, rule) if set(edge) <= set(tags)]
+    key, rows = draft(f"network.links.{tags}", known)
     edited = st.data_editor(
         pl.DataFrame(rows, schema=dict.fromkeys(("cause", "effect", "rule"), pl.String), orient="row"),
         num_rows="dynamic",
@@ -78,8 +84,15 @@ def _links(saved: Settings, tags: list[str]) -> tuple[list[tuple[str, str]], lis
         column_config={
             "cause": st.column_config.SelectboxColumn(_("Cause"), options=tags, required=True),
             "effect": st.column_config.SelectboxColumn(_("Effect"), options=tags, required=True),
-            "rule": st.column_config.SelectboxColumn(_("Rule"), options=list(rules), default=must, required=True),
+            "rule": st.column_config.SelectboxColumn(
+                _("Rule"),
+                options=list(rules),
+                format_func=lambda rule: rules[str(rule)],
+                default="required",
+                required=True,
+            ),
         },
+        key=key,
     ).drop_nulls()
     required, forbidden = ([(a, b) for a, b, rule in edited.rows() if rule == kind] for kind in rules)
     return required, forbidden
@@ -98,10 +111,11 @@ def _standard(saved: Settings, settings: Settings, data: Dataset) -> Settings:
             first,
             last,
             format="YYYY-MM-DD",
+            key="network.began",
         )
     else:
         row = int(saved.change) if saved.change and saved.change.isdigit() else None
-        change = left.number_input(_("The new standard began at row"), 1, None, row)
+        change = left.number_input(_("The new standard began at row"), 1, None, row, key="network.began_at_row")
     texts = [name for name in data.names if name not in (data.time, data.batch, *data.tags)]
     group = right.selectbox(
         _("Brand column"),
@@ -109,12 +123,15 @@ def _standard(saved: Settings, settings: Settings, data: Dataset) -> Settings:
         texts.index(saved.group) if saved.group in texts else None,
         placeholder=_("None"),
         help=_("Mixing brands makes unrelated tags move together. Each brand is given its own mean."),
+        key="network.group",
     )
     setpoints = {}
     with st.container(horizontal=True):
         for name in (name for name, role in settings.roles.items() if role == "target"):
             label = md(_("Set-point of {name}", name=name))
-            value = st.number_input(label, value=saved.setpoints.get(name), format="%g", width=260)
+            value = st.number_input(
+                label, value=saved.setpoints.get(name), format="%g", width=260, key=f"network.setpoint.{name}"
+            )
             if value is not None:
                 setpoints[name] = value
     return replace(settings, change=None if change is None else str(change), group=group, setpoints=setpoints)
@@ -123,10 +140,21 @@ def _standard(saved: Settings, settings: Settings, data: Dataset) -> Settings:
 def _expert(saved: Settings, settings: Settings, project: Project) -> Settings:
     titles = {"orders": _("Most accurate"), "mmhc": _("Distance covariance, then MMHC")}
     method: Any = st.radio(
-        _("Search"), list(titles), list(titles).index(saved.method), titles.__getitem__, horizontal=True
+        _("Search"),
+        list(titles),
+        list(titles).index(saved.method),
+        titles.__getitem__,
+        horizontal=True,
+        key="network.method",
     )
     bootstrap = st.number_input(
-        _("Resamples for each link's strength"), 0, MOST_RESAMPLES, saved.bootstrap, 50, width=260
+        _("Resamples for each link's strength"),
+        0,
+        MOST_RESAMPLES,
+        saved.bootstrap,
+        50,
+        width=260,
+        key="network.bootstrap",
     )
-    unordered = st.checkbox(_("The rows have no order"), project.get("unordered", False))
+    unordered = st.checkbox(_("The rows have no order"), project.get("unordered", False), key="network.unordered")
     return replace(settings, method=method, bootstrap=bootstrap, unordered=unordered)

@@ -3,7 +3,7 @@
 import polars as pl
 import streamlit as st
 
-from steadyline.charts.network import PICK, graph
+from steadyline.charts.network import PICK, graph, is_wide
 from steadyline.messages import _
 from steadyline.project import Run
 from steadyline.report.network import influences, legend
@@ -21,7 +21,7 @@ def graph_tab(run: Run) -> None:
         st.session_state[picker] = points[0].get("name") if points else None
 
     picked = st.session_state.get(picker)
-    left, right = st.columns([2, 1]) if len(nodes) <= 35 else (st.container(), st.container())
+    left, right = (st.container(), st.container()) if is_wide(nodes, edges) else st.columns([2, 1])
     with left:
         st.altair_chart(graph(nodes, edges, picked), width="stretch", key=chart, on_select=clicked)
         st.caption(legend())
@@ -29,7 +29,7 @@ def graph_tab(run: Run) -> None:
         st.selectbox(
             _("Influences on"), nodes["name"].to_list(), None, key=picker, placeholder=_("Click a tag, or choose one")
         )
-        if picked is not None:
-            show_blocks(influences(result, picked))
-            if effects := edges.filter(pl.col("from") == picked)["to"].to_list():
+        if shown := picked or next(iter(nodes.filter(role="target")["name"]), None):
+            show_blocks(influences(result, shown))
+            if effects := edges.filter(pl.col("from") == shown)["to"].to_list():
                 st.caption(md(_("It acts on {names}.", names=effects)))

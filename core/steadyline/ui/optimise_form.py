@@ -22,14 +22,19 @@ stored_model = lru_cache(maxsize=2)(load_model)  # a run's files never change
 def form(project: Project, data: Dataset, model: Model, path: str, folded: bool) -> Settings:
     aimable, movable = choices(model)
     saved_aims, saved_limits = project.get("aims", {}), project.get("adjust", {})
-    left, right = st.columns(2)
-    usual = [name for name in saved_aims if name in aimable] or model.targets
-    targets = left.multiselect(_("Aim at"), aimable, usual, placeholder=_("Choose tags"), key=f"aims.{path}")
-    movable = [name for name in movable if name not in targets]
-    usual = [name for name in saved_limits or data.with_role("adjustable") if name in movable][:MOST_SETTINGS]
-    names = right.multiselect(_("By adjusting"), movable, usual, placeholder=_("Choose what an operator can set"))
-    with st.expander(_("Targets and limits"), expanded=not folded):
+    aimed = [name for name in saved_aims if name in aimable] or model.targets
+    moved = [name for name in saved_limits or data.with_role("adjustable") if name in movable][:MOST_SETTINGS]
+    with st.expander(_("Targets and limits"), expanded=not (folded and moved)):
+        targets = st.multiselect(_("Aim at"), aimable, aimed, placeholder=_("Choose tags"), key=f"aims.{path}")
         aims = _aims(targets, saved_aims, data)
+        movable = [name for name in movable if name not in targets]
+        names = st.multiselect(
+            _("By adjusting"),
+            movable,
+            [name for name in moved if name in movable],
+            placeholder=_("Choose what an operator can set"),
+            key=f"adjust.{path}",
+        )
     settings, today = [Setting(name) for name in names], {}
     if aims and names:
         with st.expander(_("Bounds, known directions and today's conditions")):
@@ -44,13 +49,20 @@ def remember(project: Project, settings: Settings) -> None:
 
 
 def _edit(rows: list[dict[str, Any]], labels: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    """A table of numbers beside fixed names. Its key holds the names, so that an edit never moves to another row."""
+    """A table of numbers beside fixed names. Its key holds the names, so that an edit never moves to another row.
+
+    What was typed is kept by name, and so outlasts a change of the rows and a visit to another page.
+    """
+    typed = st.session_state.setdefault(f"optimise.typed.{key}", {})
+    rows = [row | typed.get(row["name"], {}) for row in rows]
     schema = {
         field: pl.Float64 if isinstance(label, str) and field != "name" else pl.String
         for field, label in labels.items()
     }
     config = {
-        field: st.column_config.NumberColumn(label, format="%.6g") if schema[field] == pl.Float64 else label
+        field: st.column_config.NumberColumn(label, format="%.6g", alignment="right")
+        if schema[field] == pl.Float64
+        else label
         for field, label in labels.items()
     }
     edited: pl.DataFrame = st.data_editor(
@@ -62,6 +74,8 @@ def _edit(rows: list[dict[str, Any]], labels: dict[str, Any], key: str) -> list[
         row_height=28,
         key=f"optimise.{key}.{[row['name'] for row in rows]}.{list(labels)}",
     )
+    for before, row in zip(rows, edited.to_dicts(), strict=True):
+        typed.setdefault(row["name"], {}).update({k: value for k, value in row.items() if value != before.get(k)})
     return edited.to_dicts()
 
 
@@ -84,7 +98,8 @@ def _aims(targets: list[str], saved: dict[str, Any], data: Dataset) -> list[Aim]
 
 def _settings(names: list[str], targets: list[str], saved: dict[str, Any]) -> list[Setting]:
     st.caption(_("Empty bounds mean the range of the data. If you know what raising a setting does, say so."))
-    signs: dict[str, Literal[-1, 1]] = {_("Raises"): 1, _("Lowers"): -1}
+    signs: dict[str, Literal[-1, 1]] = {"raises": 1, "lowers": -1}
+    shown = {"raises": _("Raises"), "lowers": _("Lowers")}
     words = {sign: word for word, sign in signs.items()}
     fields = {f"sign{i}": target for i, target in enumerate(targets)}
     labels: dict[str, Any] = {
@@ -94,7 +109,9 @@ def _settings(names: list[str], targets: list[str], saved: dict[str, Any]) -> li
         "largest_move": _("Largest move"),
     }
     labels |= {
-        field: st.column_config.SelectboxColumn(_("Effect on {name}", name=target), options=list(signs))
+        field: st.column_config.SelectboxColumn(
+            _("Effect on {name}", name=target), options=list(signs), format_func=lambda sign: shown[str(sign)]
+        )
         for field, target in fields.items()
     }
     rows = []

@@ -52,7 +52,9 @@ def _explore(checked: trust.Checked, region: Region, settings: Settings, units: 
     with right:
         which = 0
         if len(response.targets) > 1:
-            shown = st.selectbox(_("Key parameter"), response.targets, label_visibility="collapsed")
+            shown = st.selectbox(
+                _("Key parameter"), response.targets, label_visibility="collapsed", key="whatif.target"
+            )
             which = response.targets.index(shown)
         aim, noise = settings.aims[which], float(response.noise[which])
         before, after = response.predict(np.array([response.now, at]))[:, which].tolist()

@@ -55,7 +55,13 @@ def _grid(data: Dataset) -> Step:
     st.caption(_("For tags logged at different times. Each holds its last reading until the next is due."))
     seconds = fields.seconds(_("One row every"), guess.grid_seconds(data))
     sparse = guess.sparse_tags(data, seconds)
-    unfilled = st.multiselect(_("Never fill in (lab results, targets)"), data.tags, sparse, placeholder=_("None"))
+    unfilled = st.multiselect(
+        _("Never fill in (lab results, targets)"),
+        data.tags,
+        sparse,
+        placeholder=_("None"),
+        key=fields.key("unfilled", sparse),
+    )
     return Grid(seconds=seconds, unfilled=unfilled)
 
 
@@ -69,26 +75,37 @@ def _aggregate(data: Dataset) -> Step:
 def _fill(data: Dataset) -> Step:
     st.caption(_("Repeats the last reading, never across a stop. Targets and lab results are not filled."))
     sparse = [name for name in data.tags if data[name].null_count() > len(data) / 2]
-    chosen = st.multiselect(_("Tags"), data.tags, placeholder=_("All but the sparse ones"))
-    rows = st.number_input(_("Fill at most this many rows"), 1, 100_000, Fill.rows)
+    chosen = st.multiselect(_("Tags"), data.tags, placeholder=_("All but the sparse ones"), key=fields.key("tags"))
+    rows = st.number_input(_("Fill at most this many rows"), 1, 100_000, Fill.rows, key=fields.key("rows"))
     return Fill(columns=chosen or [name for name in data.tags if name not in sparse], rows=rows)
 
 
 def _batches(data: Dataset) -> Step:
     flow, name = guess.flow_tag(data), free_name(data, _("Batch"))
     ways = {"flow": _("A flow"), "column": _("A column")} | ({"gaps": _("Pauses in time")} if data.time else {})
-    way = st.radio(_("Tell them by"), list(ways), 0 if flow else len(ways) - 1, ways.__getitem__, horizontal=True)
+    way = st.radio(
+        _("Tell them by"),
+        list(ways),
+        0 if flow else len(ways) - 1,
+        ways.__getitem__,
+        horizontal=True,
+        key=fields.key("way"),
+    )
     if way == "column":
         options = sorted((n for n in data.names if n != data.time), key=data.tags.__contains__)
-        return BatchColumn(column=st.selectbox(_("Batch column"), options))
+        return BatchColumn(column=st.selectbox(_("Batch column"), options, key=fields.key("column")))
     if way == "gaps":
         pause = fields.seconds(_("A new batch after a pause of over"), STOP_STEPS * (data.step_seconds or 60))
         return BatchGaps(seconds=pause, name=name)
     column = fields.tag(_("Flow tag"), data, flow[0] if flow else None)
-    threshold = st.number_input(_("The line runs above"), value=guess.running_level(data, column), format="%g")
-    if not st.checkbox(_("Start a new batch after each stop"), data.batch is None):
+    threshold = st.number_input(
+        _("The line runs above"), value=guess.running_level(data, column), format="%g", key=fields.key("level", column)
+    )
+    if not st.checkbox(_("Start a new batch after each stop"), data.batch is None, key=fields.key("new", data.batch)):
         return Stops(column=column, threshold=threshold)
-    pause = st.number_input(_("Only if the stop lasts this many rows"), 1, 100_000, Stops.pause)
+    pause = st.number_input(
+        _("Only if the stop lasts this many rows"), 1, 100_000, Stops.pause, key=fields.key("pause")
+    )
     return Stops(column=column, threshold=threshold, name=name, pause=pause)
 
 
@@ -98,11 +115,11 @@ def _phases(data: Dataset) -> Step:
     signal = fields.tag(_("Propose the lengths from"), data, main_tag(data))
     (head, tail), name = guess.head_and_tail(data, signal), phase_column(data) or free_name(data, _("Phase"))
     if data.time:
-        head, tail = fields.seconds(_("Head"), head, 0.0), fields.seconds(_("Tail"), tail, 0.0)
+        head, tail = fields.seconds(_("Head"), head, 0.0), fields.seconds(_("Tail"), tail, 0.0, name="tail")
         return Phases(head=head, tail=tail, name=name)
     head, tail = (
-        st.number_input(_("Head (rows)"), 0, value=int(head)),
-        st.number_input(_("Tail (rows)"), 0, value=int(tail)),
+        st.number_input(_("Head (rows)"), 0, value=int(head), key=fields.key("head", head)),
+        st.number_input(_("Tail (rows)"), 0, value=int(tail), key=fields.key("tail", tail)),
     )
     return Phases(head=head, tail=tail, unit="rows", name=name)
 
@@ -118,12 +135,15 @@ def _always(default: bool) -> bool:
         help=_(
             "Ticked, a model gives no value for the other rows. Unticked, this only chooses the rows to learn from."
         ),
+        key=fields.key("always", default),
     )
 
 
 def _values(data: Dataset) -> Step | None:
     options = list(dict.fromkeys([*group_columns(data)[::-1], *sorted(data.names, key=data.tags.__contains__)]))
-    column = st.selectbox(_("Column"), [name for name in options if name != data.time])
+    column = st.selectbox(
+        _("Column"), [name for name in options if name != data.time], key=fields.key("column", options[:1])
+    )
     found, names = labels(data, column), value_names()
     values = st.multiselect(
         _("Values"),
@@ -132,6 +152,7 @@ def _values(data: Dataset) -> Step | None:
         lambda value: names.get(value, value),
         placeholder=_("Choose one or more"),
         accept_new_options=len(found) > _LISTED_VALUES,
+        key=fields.key("values", column),
     )
     exclude, always = _leave_out(), _always(column in group_columns(data) and column != data.batch)
     return Values(column=column, values=values, exclude=exclude, always=always) if values else None
@@ -163,13 +184,15 @@ def _measured(data: Dataset) -> list[str]:
 def _spikes(data: Dataset) -> Step:
     st.caption(_("Judged from the past alone, so the first three rows of a real, sudden step are flagged too."))
     columns = _measured(data)
-    times = st.slider(_("A jump of this many times the tag's noise"), 3.0, 30.0, Spikes.times, 1.0, "%g")
+    times = st.slider(
+        _("A jump of this many times the tag's noise"), 3.0, 30.0, Spikes.times, 1.0, "%g", key=fields.key("times")
+    )
     return Spikes(columns=columns, times=times, mark=_mark(data, _("Spike")))
 
 
 def _frozen(data: Dataset) -> Step:
     columns = _measured(data)
-    rows = st.number_input(_("The same value for this many rows"), 2, 100_000, Frozen.rows)
+    rows = st.number_input(_("The same value for this many rows"), 2, 100_000, Frozen.rows, key=fields.key("rows"))
     return Frozen(columns=columns, rows=rows, mark=_mark(data, _("Frozen")))
 
 
@@ -184,15 +207,19 @@ def _summary(data: Dataset) -> Step:
         raise SteadylineError(msg("No batches are known."), msg("Find the batches first."))
     how, names = fields.statistic(), fields.statistics()
     others = [key for key in names if key != how]
-    more = st.multiselect(_("Also add"), others, format_func=names.__getitem__, placeholder=_("None"))
+    more = st.multiselect(
+        _("Also add"), others, format_func=names.__getitem__, placeholder=_("None"), key=fields.key("more")
+    )
     return Summary(how=how, more=more, length=_("Batch length"))
 
 
 def _formula(data: Dataset) -> Step | None:
     left, right = st.columns([3, 1])
     name, unit = (
-        left.text_input(_("Name of the new tag"), free_name(data, _("New tag"))).strip(),
-        right.text_input(_("Unit")),
+        left.text_input(
+            _("Name of the new tag"), free_name(data, _("New tag")), key=fields.key("name", len(data.names))
+        ).strip(),
+        right.text_input(_("Unit"), key=fields.key("unit")),
     )
     example = " - ".join(map(quoted, data.tags[:2]))
     formula = st.text_input(_("Formula"), key="prepare.formula", placeholder=example)
@@ -219,5 +246,5 @@ def _insert() -> None:
 
 def _drop(data: Dataset) -> Step | None:
     options = [name for name in data.names if name not in (data.time, data.batch)]
-    columns = st.multiselect(_("Columns"), options, placeholder=_("Choose one or more"))
+    columns = st.multiselect(_("Columns"), options, placeholder=_("Choose one or more"), key=fields.key("columns"))
     return Drop(columns=columns) if columns else None

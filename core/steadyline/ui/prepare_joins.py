@@ -9,6 +9,7 @@ from steadyline.messages import _
 from steadyline.prepare.joins import join_batches, join_lab
 from steadyline.prepare.step import Step
 from steadyline.ui import prepare_fields as fields
+from steadyline.ui.pickers import DAY_FIRST, date_order
 from steadyline.ui.text import md
 from steadyline.ui.uploads import saved
 
@@ -18,22 +19,21 @@ _MEGABYTES = 50
 def _other_table(label: str) -> Dataset | None:
     from steadyline.sources.files import ReadOptions, read_files
 
-    upload = st.file_uploader(label, max_upload_size=_MEGABYTES)
+    upload = st.file_uploader(label, max_upload_size=_MEGABYTES, key=fields.key("file"))
     if upload is None:
         return None
-    orders = {None: _("Work it out"), True: _("Day first"), False: _("Month first")}
-    order = st.session_state.get("prepare.day_first")
+    order = DAY_FIRST[st.session_state.get("prepare.day_first", "")]
     try:
         if st.session_state.get("prepare.read") != (upload.file_id, order):
             with saved(upload) as paths:
                 table = read_files(paths, ReadOptions(day_first=order))
             st.session_state.update({"prepare.read": (upload.file_id, order), "prepare.table": table})
     except SteadylineError:
-        st.selectbox(_("Dates in this file"), list(orders), format_func=orders.__getitem__, key="prepare.day_first")
+        date_order(_("Dates in this file"), _("Work it out"), "prepare.day_first")
         raise
     other: Dataset = st.session_state["prepare.table"]
     with st.expander(_("{rows:,} rows were read", rows=len(other))):
-        st.selectbox(_("Dates in this file"), list(orders), format_func=orders.__getitem__, key="prepare.day_first")
+        date_order(_("Dates in this file"), _("Work it out"), "prepare.day_first")
         st.dataframe(other.with_table(other.table.head(5)).to_frame(), hide_index=True, placeholder="")
         for note in other.notes:
             st.caption(md(note))
@@ -41,7 +41,7 @@ def _other_table(label: str) -> Dataset | None:
 
 
 def _columns(options: list[str]) -> list[str]:
-    return st.multiselect(_("Columns to add"), options, placeholder=_("All")) or options
+    return st.multiselect(_("Columns to add"), options, placeholder=_("All"), key=fields.key("columns")) or options
 
 
 def batch_table_form(data: Dataset) -> Step | None:
@@ -51,10 +51,10 @@ def batch_table_form(data: Dataset) -> Step | None:
     own = data.names
     default = data.batch or next((name for name in other.names if name in data), own[0])
     left, right = st.columns(2)
-    column = left.selectbox(_("Batch column here"), own, own.index(default))
+    column = left.selectbox(_("Batch column here"), own, own.index(default), key=fields.key("here", default))
     known = set(labels(data, column)[:5000])
     best = max(other.names, key=lambda name: len(known.intersection(labels(other, name))))
-    key = right.selectbox(_("Batch column there"), other.names, other.names.index(best))
+    key = right.selectbox(_("Batch column there"), other.names, other.names.index(best), key=fields.key("there", best))
     return join_batches(data, column, other, key, _columns([name for name in other.names if name != key]))
 
 

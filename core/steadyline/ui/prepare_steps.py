@@ -82,7 +82,7 @@ def _save_or_reuse(project: Project, data: Dataset, busy: bool) -> None:
         st.download_button(
             _("Download the prepared table"), lambda: csv_bytes(data.to_frame()), "prepared.csv", on_click="ignore"
         )
-    upload = st.file_uploader(_("Use steps from another project"), "json", max_upload_size=50)
+    upload = st.file_uploader(_("Use steps from another project"), "json", max_upload_size=50, key="prepare.steps_file")
     if upload and st.button(_("Replace the steps with these"), disabled=busy):
         with errors_shown():
             change(project, Settings(replay.from_file(upload.getvalue())))

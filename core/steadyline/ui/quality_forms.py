@@ -10,10 +10,11 @@ import streamlit as st
 
 from steadyline.balance.propose import propose_brand
 from steadyline.dataset import Dataset
-from steadyline.messages import _, from_json, to_json
+from steadyline.messages import _
 from steadyline.project import Project
 from steadyline.spc.options import CHARTS, EWMA_WEIGHT, MAX_BRANDS, NELSON
 from steadyline.ui import quality_limits
+from steadyline.ui.choices import remember
 from steadyline.ui.text import md
 from steadyline.workflow import multivariate, quality
 
@@ -47,7 +48,7 @@ def one_tag(project: Project, data: Dataset) -> tuple[quality.Settings, bool]:
             only_brand = _optional(_("Brand"), brands, last.get("only_brand"), _("All"), f"quality.only.{brand}", 150)
     settings = quality.Settings(column, limits, brand, only_brand, steady=steady, change_at=change_at, **chart)
     quality_limits.keep(project, column, limits)
-    _keep(project, "quality", asdict(settings) | {"limits": None})
+    remember(project, {"quality": asdict(settings) | {"limits": None}})
     return settings, pressed
 
 
@@ -84,7 +85,7 @@ def all_tags(project: Project, data: Dataset) -> tuple[multivariate.Settings, bo
         )
         steady = _steady(last, "multivariate")
     settings = multivariate.Settings(tuple(tags), brand, baseline, explained, steady)
-    _keep(project, "multivariate", asdict(settings))
+    remember(project, {"multivariate": asdict(settings)})
     return settings, pressed
 
 
@@ -160,8 +161,3 @@ def _optional(
     if key not in st.session_state:
         st.session_state[key] = chosen if chosen in names else None
     return st.selectbox(label, names, None, placeholder=none, key=key, width=width)
-
-
-def _keep(project: Project, key: str, choices: Mapping[str, Any]) -> None:
-    if from_json(to_json(choices)) != project.get(key):
-        project.put(**{key: choices})

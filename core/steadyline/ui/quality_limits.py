@@ -11,6 +11,7 @@ from steadyline.messages import _
 from steadyline.project import Project
 from steadyline.spc.options import MAX_BRANDS, Limit
 from steadyline.storage import parse
+from steadyline.ui.choices import draft
 
 KEY = "quality.limits"
 _SCHEMA = pl.Schema({"lower": pl.Float64(), "upper": pl.Float64(), "brand": pl.String(), "since": pl.Datetime("us")})
@@ -42,10 +43,7 @@ def general_limits(column: str, limits: tuple[Limit, ...]) -> tuple[Limit, ...]:
 
 def special_limits(data: Dataset, column: str, brand: str | None, limits: tuple[Limit, ...]) -> tuple[Limit, ...]:
     """A table, for the limits of one brand or from one date."""
-    key, draft = (f"quality.{part}.{column}.{brand}" for part in ("table", "draft"))
-    if key not in st.session_state or draft not in st.session_state:  # the table holds edits to the draft
-        st.session_state[draft] = [astuple(limit) for limit in limits if _special(limit)]
-    rows = st.session_state[draft]
+    key, rows = draft(f"quality.table.{column}.{brand}", [astuple(limit) for limit in limits if _special(limit)])
     found = data[brand].drop_nulls().unique().head(MAX_BRANDS).cast(pl.String).to_list() if brand else []
     brands = sorted({*found, *(limit.brand for limit in limits if limit.brand)})
     st.caption(_("A row holds from its date until a later row replaces it. A brand's own limits beat general ones."))

@@ -19,8 +19,12 @@ from steadyline.workflow import rank, study
 def take_top(project: Project, data: Dataset, ranking: Result) -> None:
     names = ranking.tables["ranking"]["column"].to_list()
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="bottom"):
-        k = st.number_input(_("Inputs to keep"), 1, len(names), ranking.facts["worth_taking"], width=130)
-        if st.button(_("Take the top {k} to Models", k=k), icon=":material/arrow_forward:", key="rank.take"):
+        k = st.number_input(
+            _("Inputs to keep"), 1, len(names), ranking.facts["worth_taking"], width=130, key=f"rank.keep.{names}"
+        )
+        if st.button(
+            _("Take the top {k} to Models", k=k), type="primary", icon=":material/arrow_forward:", key="rank.take"
+        ):
             _to_models(project, data, ranking.facts["target"], names[:k])
 
 
@@ -34,8 +38,12 @@ def study_tab(project: Project, data: Dataset, ranking: Result) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         usual = list(offered).index(saved.model if saved.model in offered else "gbdt")
-        model = st.selectbox(_("Model"), list(offered), usual, format_func=offered.__getitem__, width=220)
-        most = st.number_input(_("Most inputs"), 1, inputs, min(saved.most, inputs), width=150)
+        model = st.selectbox(
+            _("Model"), list(offered), usual, format_func=offered.__getitem__, width=220, key="study.model"
+        )
+        most = st.number_input(
+            _("Most inputs"), 1, inputs, min(saved.most, inputs), width=150, key=f"study.most.{inputs}"
+        )
         if st.button(_("Find the smallest good set"), disabled=work.busy(project, "study")):
             project.put(study={"model": model, "most": most})
             work.launch(project, study.Settings(ranked, model, most), data)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-import polars as pl
 import streamlit as st
 
 from steadyline.messages import _
@@ -10,9 +9,9 @@ from steadyline.project import Run
 from steadyline.report.document import Block, Chart, Figures, Table, Text, sections
 from steadyline.ui import scrolling
 from steadyline.ui.downloads import downloads
+from steadyline.ui.tables import show_table
+from steadyline.ui.tabs import lazy_tabs
 from steadyline.ui.text import md
-
-_TABLE_ROWS = 5000
 
 
 def show_run(
@@ -21,8 +20,8 @@ def show_run(
     """`more` adds or replaces tabs, by title, with widgets of their own. `onward` draws the way to the next step."""
     result = run.load()
     with st.container(key="result"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(md(f"{run.name} · {run.created[:16]}"), width="stretch")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.caption(md(f"{run.created[:16]} · {run.name}"), width="stretch", wrap=False)
             downloads(run)
             if onward:
                 onward()
@@ -36,18 +35,15 @@ def _show_tabs(run: Run, more: Mapping[str, Callable[[], None]]) -> None:
     """Only the open tab is drawn."""
     result = run.load()
     parts = {section.title: section.blocks for section in sections(result)}
-    if result.notes:
-        parts[_("Notes")] = [Text(str(note)) for note in result.notes]
-    titles = list(dict.fromkeys([*parts, *more]))
-    for title, tab in zip(
-        titles, st.tabs([md(t) for t in titles], key=f"tabs.{run.id}", on_change="rerun"), strict=True
-    ):
+    notes = {_("Notes"): [Text(str(note)) for note in result.notes]} if result.notes else {}
+    titles = list(dict.fromkeys([*parts, *more, *notes]))
+    for title, tab in zip(titles, lazy_tabs([md(title) for title in titles], f"tabs.{run.id}"), strict=True):
         if tab.open:
             with tab:
                 if title in more:
                     more[title]()
                 else:
-                    show_blocks(parts[title])
+                    show_blocks(notes.get(title) or parts[title])
 
 
 def show_blocks(blocks: Iterable[Block]) -> None:
@@ -75,20 +71,6 @@ def show_blocks(blocks: Iterable[Block]) -> None:
                 st.altair_chart(draw(), width="stretch")
                 if caption:
                     st.caption(md(caption))
-
-
-def show_table(frame: pl.DataFrame) -> None:
-    shown = frame.head(_TABLE_ROWS)
-    floats = [series for series in shown if series.dtype.is_float()]
-    formats = {series.name: st.column_config.NumberColumn(format=_number_format(series)) for series in floats}
-    st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
-    if frame.height > _TABLE_ROWS:
-        st.caption(_("The first {shown:,} of {rows:,} rows.", shown=_TABLE_ROWS, rows=frame.height))
-
-
-def _number_format(series: pl.Series) -> str:
-    largest = series.abs().max()
-    return "%.1f" if isinstance(largest, float) and largest >= 10_000 else "%.5g"
 
 
 def _title(title: str) -> None:

@@ -37,13 +37,15 @@ def localised(function: Callable[P, T]) -> Callable[P, T]:
 def project() -> "Project | None":
     """This tab's project; at first the one in the address, or else the newest."""
     if not any(paths.home().glob("[!.]*/project.json")):
+        st.session_state.pop("project", None)
         return None
     from steadyline.project import Project
 
     projects = {each.id: each for each in Project.all()}
     wanted = st.session_state.get("project") or st.query_params.get("project", "")
     chosen = projects.get(wanted) or next(iter(projects.values()))
-    st.session_state["project"] = chosen.id
+    if st.session_state.setdefault("project", chosen.id) != chosen.id:  # it has been deleted
+        open_project(chosen)
     return chosen
 
 
@@ -53,6 +55,12 @@ def open_project(chosen: "Project") -> None:
         if key != "language" and not str(key).startswith("keep."):
             del st.session_state[key]
     st.session_state["project"] = chosen.id
+
+
+def to_new_data() -> None:
+    """The Data page, with its place for a new file unfolded."""
+    st.session_state[f"data.other.{st.session_state.get('project')}"] = True
+    st.switch_page(page_path("data"))
 
 
 def page_path(name: str) -> str:

@@ -21,11 +21,13 @@ _STYLE = """<style>
 [data-testid="stHeader"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
+[data-testid="stMain"] button[data-variant="segmented_control"] { min-height: 2.5rem; }
+[data-testid="InputInstructions"] { display: none; }
 .st-key-result [data-testid="stMetric"] > div { padding: 0.45rem 0.9rem; }
 .st-key-result { min-height: calc(100vh - 3rem); gap: 0.6rem; padding-top: 0.7rem; border-top: 1px solid #DCE3E7; }
 </style>"""
 
-_SWITCHING = "shell.switching"
+_SHOWN = "keep.shown"
 
 
 def _menu() -> dict[str, list[tuple[str, str, str]]]:
@@ -52,10 +54,14 @@ def _menu() -> dict[str, list[tuple[str, str, str]]]:
 
 
 def _choose_language() -> None:
-    """Each choice is set again: the browser knows it only by its label, which is about to change."""
+    """Each choice is set again: the browser knows it only by its label, which is about to change.
+
+    Keys that begin `form.` are left alone, since only the browser has what was typed there and not yet sent.
+    """
     st.session_state["language"] = st.session_state["keep.language"]
     for key, value in st.session_state.to_dict().items():
-        if type(value) in (str, int) or (isinstance(value, list) and value and isinstance(value[0], str)):
+        one = value[0] if isinstance(value, list) and value else value
+        if type(one) in (str, int) and not str(key).startswith("form."):
             st.session_state[key] = value
 
 
@@ -73,10 +79,16 @@ def _project_picker() -> None:
     )
     if chosen != project.id:
         session.open_project(projects[chosen])
-        st.session_state[_SWITCHING] = True
         st.rerun()
     if st.query_params.get("project") != project.id:
         st.query_params["project"] = project.id
+
+
+def _same_page_of_another_project(page: str) -> bool:
+    """After the picker, a sample button, an upload, or a deletion in this tab or another."""
+    project, before = st.session_state.get("project"), st.session_state.get(_SHOWN, (None, None))
+    st.session_state[_SHOWN] = project, page
+    return before[0] not in (None, project) and before[1] == page
 
 
 def _rerun_when_shown(first: Iterator[bool]) -> None:
@@ -119,7 +131,7 @@ def main() -> None:
         )
     if st.query_params.get("lang") != language:
         st.query_params["lang"] = language
-    if st.session_state.pop(_SWITCHING, False):
+    if _same_page_of_another_project(page.url_path):
         # The browser keeps a widget's value until a run ends without it, and would hand it to the next project.
         st.fragment(_rerun_when_shown, run_every=0.1)(iter([True]))
         return

@@ -24,7 +24,9 @@ def tabs(result: Result) -> dict[str, Callable[[], None]]:
 
 def _check_batch(result: Result) -> None:
     curves = result.tables["curves"]
-    batch = st.selectbox(_("Batch"), curves["batch"].unique(maintain_order=True).reverse().to_list(), width=240)
+    batch = st.selectbox(
+        _("Batch"), curves["batch"].unique(maintain_order=True).reverse().to_list(), width=240, key="startup.checked"
+    )
     for guide in guides(result):
         own = curves.filter(signal=guide.signal, batch=batch)
         left_at, outside, read = own["left_at"][0], int(own["outside"].sum()), own["actual"].count()
@@ -44,7 +46,16 @@ def _next_batch(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, each in conditions.items():
             step = float(f"{(each.high - each.low) / 20:.1g}")
-            given[name] = st.number_input(md(each.label), None, None, float(f"{each.usual:.4g}"), step, "%g", width=220)
+            given[name] = st.number_input(
+                md(each.label),
+                None,
+                None,
+                float(f"{each.usual:.4g}"),
+                step,
+                "%g",
+                width=220,
+                key=f"startup.given.{name}",
+            )
         table = pl.concat(guide.table(given) for guide in found)
         st.download_button(
             _("Download this curve"), csv_bytes(table), "reference.csv", icon=":material/download:", on_click="ignore"

@@ -16,10 +16,11 @@ def launch(project: Project, settings: object, data: Dataset | None = None) -> N
     st.session_state[f"job.{job.kind}"] = job.id
 
 
-def follow(project: Project, kind: str) -> Run | None:
+def follow(project: Project, kind: str, coming: str = "") -> Run | None:
     """Show the progress or failure of this tab's job of `kind`, or else of the project's latest.
 
     Returns the run to show: that job's, or the latest of the kind; None while the job is running.
+    Until there is one, `coming` tells a newcomer what the button will give.
     """
     recent = jobs.jobs(project, kind)
     own = [job for job in recent if job.id == st.session_state.get(f"job.{kind}")]
@@ -35,7 +36,10 @@ def follow(project: Project, kind: str) -> Run | None:
             st.info(_("Cancelled."), icon=":material/cancel:")
         elif run := job.run():
             return run
-    return next(iter(project.runs(kind)), None)
+    run = next(iter(project.runs(kind)), None)
+    if coming and not (run or recent):
+        st.caption(f":material/lightbulb: {md(coming)}")
+    return run
 
 
 def busy(project: Project, kind: str) -> bool:

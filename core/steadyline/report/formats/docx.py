@@ -13,6 +13,7 @@ from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from steadyline.messages import _
+from steadyline.report.cells import text_width
 from steadyline.report.document import Block, Chart, Figures, Table, Text
 from steadyline.report.formats import paper
 from steadyline.report.formats.outline import Outline
@@ -129,8 +130,8 @@ def _table(document: Document, grid: paper.Grid) -> None:
 def _room(heading: str, cells: list[str]) -> float:
     """The characters that a column needs: its longest word unbroken, and its longest text on two lines."""
     texts = [heading, *cells]
-    word = max((paper.text_width(word) for text in texts for word in text.split()), default=0)
-    return min(max(word, max(map(paper.text_width, texts)) / 2), 30) + 4
+    word = max((text_width(word) for text in texts for word in text.split()), default=0)
+    return min(max(word, max(map(text_width, texts)) / 2), 30) + 4
 
 
 def _paragraph(document: Document, text: str, style: str) -> Paragraph:

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
-from unicodedata import east_asian_width
 
 import polars as pl
 import vl_convert
 
 from steadyline.messages import _
+from steadyline.report.cells import decimals
 from steadyline.report.document import Chart, Table
 
 FONTS = "Segoe UI, Arial, Liberation Sans, Microsoft YaHei, PingFang SC, Noto Sans CJK SC, sans-serif"
@@ -34,17 +34,24 @@ def grid(table: Table) -> Grid:
     return Grid(
         frame.columns,
         [dtype.is_numeric() for dtype in frame.dtypes],
-        list(zip(*([cell_text(value) for value in series.to_list()] for series in shown), strict=True)),
+        list(zip(*map(_column_text, shown), strict=True)),
         cut if len(shown) < len(frame) else "",
     )
 
 
-def cell_text(value: object) -> str:
+def _column_text(series: pl.Series) -> list[str]:
+    places = decimals(series) if series.dtype.is_float() else None
+    return [cell_text(value, places) for value in series.to_list()]
+
+
+def cell_text(value: object, places: int | None = None) -> str:
     match value:
         case None:
             return ""
         case bool():
             return _("yes") if value else _("no")
+        case float() if places is not None and value == value:
+            return f"{value:z,.{places}f}"
         case float():
             return "" if value != value else f"{value:,.1f}" if 10_000 <= abs(value) < 1e15 else f"{value:.5g}"
         case datetime():
@@ -52,11 +59,6 @@ def cell_text(value: object) -> str:
         case list() | pl.Series():
             return ", ".join(map(cell_text, value))
     return str(value)
-
-
-def text_width(text: str) -> int:
-    """In Latin letters; a Chinese character is as wide as two."""
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def svg(chart: Chart, number: int) -> str:

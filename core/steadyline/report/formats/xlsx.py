@@ -10,9 +10,10 @@ import polars as pl
 from xlsxwriter import Workbook
 
 from steadyline.messages import _
+from steadyline.report.cells import text_width
 from steadyline.report.document import Chart, Figures, Table, Text
 from steadyline.report.formats.outline import Outline
-from steadyline.report.formats.paper import cell_text, text_width
+from steadyline.report.formats.paper import cell_text
 
 MAX_ROWS = 1_048_575  # Excel's limit, below the headings
 _SUMMARY_WIDTH = 130
