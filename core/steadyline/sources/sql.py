@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from steadyline.messages import msg
 from steadyline.progress import SILENT, Progress
 from steadyline.sources import rows, sql_guard
 from steadyline.sources.files import ReadOptions, read_files
+from steadyline.sources.files.table import unique_names
 
 _CHUNK_ROWS = 10_000
 _CONNECT_SECONDS = 8
@@ -80,16 +81,11 @@ def read(url: sa.URL, query: str, options: ReadOptions | None = None, progress: 
 
 
 def _pieces(result: sa.CursorResult[Any], size: int, progress: Progress) -> Iterator[pl.DataFrame]:
-    names, count = _distinct(list(result.keys())), 0
+    names, count = unique_names(result.keys()), 0  # a join can give two columns one name
     for part in result.partitions(size):
         yield rows.frame_of(names, part)
         count += len(part)
         progress(count / (count + 20 * _CHUNK_ROWS), msg("Read {n:,} rows", n=count))
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """A join can give two columns one name."""
-    return [f"{name} ({n + 1})" if (n := names[:i].count(name)) else name for i, name in enumerate(names)]
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 from typing import cast
 
@@ -24,7 +25,7 @@ _CLOCK_CHANGE_MONTHS = [3, 4, 9, 10, 11]
 
 def read_times(table: Table, options: ReadOptions) -> None:
     """Turn every column of dates into datetimes, and name the one that orders the rows."""
-    wanted = _join_date_and_clock(table, options)
+    wanted, joined = options.time, _join_date_and_clock(table, options)
     dated = [
         name for name, series in table.columns.items() if _holds_dates(series) and options.kinds.get(name) != "text"
     ]
@@ -37,6 +38,21 @@ def read_times(table: Table, options: ReadOptions) -> None:
             table.time = name if _convert(table, name, options, name in dated, chosen=True) else None
         elif name in dated:
             _convert_other(table, name, options)
+    for name, has_date in joined.items():
+        if table.columns[name].dtype == pl.Datetime and not has_date.all():
+            _pass_midnight(table, name, has_date)
+    for name in [] if table.time or options.time else counted:
+        if cells := [cell for cell in _sample(table.columns[name].cast(pl.String)) if not _is_number(cell)]:
+            told = msg(
+                "“{name}”: cells such as “{cell}” are not whole dates, so the rows stay in the file's order.",
+                name=name,
+                cell=cells[0][:40],
+            )
+            table.notes.append(told)
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(r"-?[\d.,]+([eE]-?\d+)?", cell) is not None
 
 
 def _convert_other(table: Table, name: str, options: ReadOptions) -> None:
@@ -87,20 +103,20 @@ def _holds_dates(series: pl.Series) -> bool:
     return 2 * sum(map(times.is_date, cells)) > len(cells)
 
 
-def _join_date_and_clock(table: Table, options: ReadOptions) -> str | None:
-    """Make one column of a date and the time of day beside it. Returns the wanted time column's name after that."""
-    wanted = options.time
-    texts = {
-        name: series for name, series in table.columns.items() if series.dtype in (pl.String, pl.Date, pl.Datetime)
-    }
-    clocks = set()
-    for name, series in texts.items():
+def _join_date_and_clock(table: Table, options: ReadOptions) -> dict[str, pl.Series]:
+    """Make one column of a date and its time of day. Gives, for each such column, the rows that had their own date."""
+    texts = [name for name, series in table.columns.items() if series.dtype in (pl.String, pl.Date, pl.Datetime)]
+    clocks, joined = set(), {}
+    for name in texts:
+        series = table.columns[name]
         cells = [re.sub(_EXCEL_DAY_ZERO, "", cell) for cell in _sample(series)] if series.dtype == pl.String else []
-        if 2 * sum(bool(re.match(times.CLOCK, cell)) for cell in cells) > len(cells):
+        if times.is_clock(cells):
             clocks.add(name)
             table.columns[name] = series.str.strip_chars().str.replace(_EXCEL_DAY_ZERO, "")
-    for left, right in [*pairwise(texts), *pairwise(reversed(texts))]:
-        if right not in clocks or left in clocks or not {left, right} <= table.columns.keys():
+    apart = [(date, clock) for date in texts for clock in texts if date in TIME and clock in TIME]
+    for left, right in [*pairwise(texts), *pairwise(reversed(texts)), *apart]:
+        usable = right in clocks and left not in clocks and options.kinds.get(right) != "text"
+        if not usable or left in joined or not {left, right} <= table.columns.keys():
             continue
         dates = table.columns[left].cast(pl.String).str.strip_chars().str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "")
         cells = _sample(dates)
@@ -110,12 +126,24 @@ def _join_date_and_clock(table: Table, options: ReadOptions) -> str | None:
         if 2 * plain > len(cells):
             table.columns[right] = dates.forward_fill() + " " + table.columns[right]
             del table.columns[left]
+            clocks.remove(right)
             table.notes.append(msg("“{date}” and “{clock}” were joined into one time.", date=left, clock=right))
             if dates.null_count():
                 table.notes.append(msg("Rows with no date that take the date above them: {n:,}.", n=dates.null_count()))
-            if wanted == left:
+            if options.time == left:
                 table.rename({right: left})
-    return wanted
+            joined[left if options.time == left else right] = dates.is_not_null()
+    return joined
+
+
+def _pass_midnight(table: Table, name: str, has_date: pl.Series) -> None:
+    """A night shift's log has its date on the first row only, and runs on into the next day."""
+    frame = pl.DataFrame({"time": table.columns[name], "shift": has_date.cum_sum()})
+    passed = (pl.col("time").forward_fill().diff() <= -timedelta(hours=12)).fill_null(False)
+    frame = frame.with_columns(days=passed.cum_sum().over("shift"))
+    if moved := (frame["days"] > 0).sum():
+        table.columns[name] = frame.select(pl.col("time") + pl.duration(days="days")).to_series()
+        table.notes.append(msg("Rows with no date that come after midnight, and so take a later day: {n:,}.", n=moved))
 
 
 def _wincc_days(table: Table) -> pl.Series | None:

@@ -16,7 +16,7 @@ from steadyline.sources.files.vocabulary import TAG, TOTAL
 
 SPARE = "spare"  # the column for whatever lies beyond the table's width
 _FOOT_ROWS = 10
-_SUBTOTAL = r"(?i)^ *((grand |sub)?totals?|[合总小] *计)[:： ]*$"
+_SUBTOTAL = r"(?i)^ *((grand |sub)?totals?|[合总小] *计|平均值|最[大小]值|标准偏?差|极差)[:： ]*$"
 
 
 def empty(path: Path) -> SteadylineError:
@@ -105,16 +105,16 @@ def _foot(frame: pl.DataFrame) -> int:
     count = 0
     for row in reversed(rows[1:][-_FOOT_ROWS:]):
         filled = [i for i, cell in enumerate(row) if cell]
-        if filled and not _is_remark(row, filled, rows[0]):
+        if filled and not _is_remark(row, filled, rows):
             break
         count += 1
     return count
 
 
-def _is_remark(row: list[str], filled: list[int], data: list[str]) -> bool:
-    first = filled[0]
-    if row[first] in TOTAL:
-        return data[first] not in TOTAL
+def _is_remark(row: list[str], filled: list[int], rows: list[list[str]]) -> bool:
+    first, data = filled[0], rows[0]
+    if row[first] in TOTAL:  # unless it is a tag of that name
+        return data[first] not in TOTAL and sum(other[first] == row[first] for other in rows) == 1
     if re.fullmatch(r"[\w-]*\d[\w-]*", row[first], re.ASCII):  # the code of a batch that has no readings yet
         return False
     alone = len(row) > 1 and not any(headings.kind(row[i]) in ("number", "date") for i in filled)

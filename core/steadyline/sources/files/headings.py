@@ -16,6 +16,7 @@ Row = Sequence[str]
 SEARCHED = 200  # rows in which the headings are looked for
 _BODY = 20  # rows from which each column's kind is judged
 _HEADING_ROWS = 4
+_COUNT = "Number of Values:"  # PI DataLink puts this between a tag's name and its readings
 _NUMBER = re.compile(rf"[(+−-]?[$¥€£]?[.,]?\d[\d.,:' ]*([eE][+-]?\d+)?[)-]? ?({UNIT}|[AP]M)?")
 
 
@@ -76,6 +77,8 @@ class _Shape:
         self.width = max(map(_filled, body), default=0)
 
     def is_title(self, row: Row) -> bool:
+        if _COUNT in row:
+            return True
         return _filled(row) < min(self.width, 2) or (row[0].startswith("# ") and _filled(row) < self.width)
 
     def ends_preamble(self, row: Row) -> bool:
@@ -88,7 +91,7 @@ class _Shape:
         if not headed:
             labelled = row[0] in TIME or row[0] in BATCH or row[0] in COUNTER
             return kinds["number"] > 0 and not (kinds["text"] or labelled or self.dates)
-        if self.dates and (any(row[i] for i in self.dates) or not kinds["number"]):
+        if self.dates and (any(kind(row[i]) not in ("", "status") for i in self.dates) or not kinds["number"]):
             return False
         return any(row) and not _is_units(row) and kinds["text"] <= kinds["number"] + kinds["status"]
 

@@ -1,6 +1,5 @@
 """Numbers as people and historians write them. Whatever is not a number becomes a counted gap."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -15,8 +14,11 @@ from steadyline.sources.files.vocabulary import BATCH, LABEL, NO_VALUE, STATUS, 
 
 _SAMPLE = 2000
 _NAMED_COLUMNS = 8
+_LARGEST = 3.4e38  # controllers write their largest single-precision number for no reading
 _FLAGS = {"true": "1", "false": "0"}
 _DAMAGED = r"^-?\d{1,3}(\.\d{3}){2,}$"  # what a spreadsheet in another locale makes of 1.412698315
+_ROUNDED = r"^\d(\.\d{1,5})?E\+\d\d$"  # what Excel saves of a code with twelve digits or more
+_GUARDED = r"""^(?:'|=?")(.*?)"?$"""  # against that
 _EITHER_MARK = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _WITH_UNIT = rf"^(.*\d) ?({UNIT}|[$¥€£元])$"
 
@@ -28,6 +30,15 @@ class Parsed:
     unit: str = ""
 
 
+def is_reading(values: pl.Series) -> pl.Series:
+    return values.abs() < _LARGEST
+
+
+def all_readings(values: pl.Series) -> bool:
+    """A quick look, by their sum. Where it says no, `is_reading` tells for each."""
+    return abs(float(values.sum())) < _LARGEST / 2
+
+
 def parse(text: pl.Series, mark: str) -> Parsed:
     """Read `text` with the decimal mark `mark`. The other mark, spaces and apostrophes may group thousands."""
     if mark == ".":
@@ -36,9 +47,9 @@ def parse(text: pl.Series, mark: str) -> Parsed:
         values = (
             text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         )
-    if values.null_count() == text.null_count() and math.isfinite(values.sum()):
+    if values.null_count() == text.null_count() and all_readings(values):
         return Parsed(values)
-    rows = (~values.is_finite().fill_null(False) & text.is_not_null()).arg_true()
+    rows = (~is_reading(values).fill_null(False) & text.is_not_null()).arg_true()
     odd = text.gather(rows).str.strip_chars()
     spellings = odd.unique()
     mended, unit = _mended(spellings, mark)
@@ -48,7 +59,8 @@ def parse(text: pl.Series, mark: str) -> Parsed:
 
 
 def _mended(text: pl.Series, mark: str) -> tuple[pl.Series, str]:
-    text = text.str.normalize("NFKC").str.replace(r"^[−–]", "-").str.replace(r"""^(?:'|=?")(.*?)"?$""", "${1}")
+    text = text.str.normalize("NFKC").str.replace(r"^[−–]", "-").str.replace(_GUARDED, "${1}")
+    text = text.str.replace(r" ?[↑↓]$", "")  # a lab's marks on results outside their limits
     text = text.str.replace(r"^(-?)([$¥€£]) ?(.*)$", "${1}${3}${2}")
     units = text.str.extract(_WITH_UNIT, 2).drop_nulls().unique()
     unit = units[0] if len(units) == 1 else ""
@@ -59,7 +71,7 @@ def _mended(text: pl.Series, mark: str) -> tuple[pl.Series, str]:
     grouped = text.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({group}\d{{3}})+({re.escape(mark)}\d*)?$")
     text = text.str.replace_all(group, "").zip_with(grouped, text)
     values = text.str.replace(mark, ".", literal=True).cast(pl.Float64, strict=False)
-    return values.set(~values.is_finite().fill_null(True), None), unit
+    return values.set(~is_reading(values).fill_null(True), None), unit
 
 
 def marked(text: pl.Series) -> pl.Series:
@@ -131,6 +143,15 @@ def whole(series: pl.Series) -> pl.Series:
 def _converted(table: Table, name: str, wanted: str | None, mark: str) -> pl.Series:
     text = table.columns[name]
     label = name in BATCH or name in LABEL
+    if label:
+        text = text.str.replace(r'^="(.*)"$', "${1}")
+        if len(rounded := text.filter(text.str.contains(_ROUNDED))):
+            told = msg(
+                "“{name}”: Excel has rounded codes such as “{cell}”, so different ones look alike. Export it afresh.",
+                name=name,
+                cell=rounded[0],
+            )
+            table.notes.append(told)
     if wanted == "text" or (label and wanted is None and text.str.contains(r"^0\d|\d{16}|\d[eE.-]\d*[1-9]").any()):
         return tidy(text)
     own = _shown_mark(text) or mark if mark == "," or _has_comma(text) else mark

@@ -1,7 +1,6 @@
 """The order of the work on each file: cells, then times, then shape, then numbers."""
 
 import glob
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -126,7 +125,7 @@ def _read_one(path: Path, options: ReadOptions, progress: Progress, names: list[
 
 def _count_non_finite(table: Table) -> None:
     for name, series in table.columns.items():
-        if series.dtype.is_float() and not math.isfinite(series.sum()):
-            bad = ~series.is_finite().fill_null(True)
+        if series.dtype.is_float() and not numbers.all_readings(series):
+            bad = ~numbers.is_reading(series).fill_null(True)
             table.words[name].update(map(str, series.filter(bad)))
             table.columns[name] = series.set(bad, None)

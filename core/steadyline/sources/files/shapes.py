@@ -15,7 +15,7 @@ from steadyline.sources.files.vocabulary import BATCH, LABEL, QUALITY, TAG, TIME
 _BAD_QUALITY = r"(?i)^(bad|uncertain|doubtful|questionable|invalid|false|坏|差|无效|不确定)"
 _OPC_GOOD = 128  # and above
 _INITIAL_VALUE = 133  # Wonderware's mark on the good reading that opens a period
-_PAIR_SUFFIX = r"(?i)[ _.-]*(valuey?|time(stamp)?|数?值|时间)( \(\d+\))?$"
+_PAIR_SUFFIX = r"(?i)[ _.-]*(valuey?|time(stamp)?|zeit|数?值|时间)( \(\d+\))?$"
 _HISTORIAN_OWN = r"(?i)vvalue|ww[a-z]+|startdatetime|time_ms|questionable|substituted|annotated|marker"
 
 

@@ -13,6 +13,7 @@ from steadyline.sources.files.options import Question, ReadOptions
 from steadyline.sources.files.zones import OFFSET, in_zone, plant_time, zone_note
 
 CLOCK = r"^\d{1,2}(:\d\d(:\d\d([.,:]\d+)?)?|\.\d\d\.\d\d)( ?[AaPp][Mm])?$"
+_MAYBE_CLOCK = re.compile(r"\d[:：时]|\d点\d|\d\.\d\d\.\d")
 _SPELLINGS = 12  # in one column
 _DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{8}(?=[T ]\d\d?:?\d\d)"
@@ -22,8 +23,14 @@ _STAMP = re.compile(
     rf"(?P<date>{_DATE})(?:(?P<gap>,?[T _-] ?)(?P<clock>\d\d?(?:[:.-]\d\d?){{1,2}}|\d{{6}})"
     r"(?P<fraction>\.\d+)?(?P<half> ?[AaPp][Mm])?)?"
 )
-_DATE_START = re.compile(rf"'?(({_DATE})($|,? |[T_-]\d\d?[:.-]?\d\d)|\d{{2,4}} ?年 ?\d\d? ?月 ?\d)")
+_WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
+_DATE_START = re.compile(
+    rf"""(?:'|=")?(?:{_WEEKDAY})?"""
+    rf"""(({_DATE})($|"$|,? |[T_-]\d\d?[:.-]?\d\d)|\d{{2,4}} ?年 ?\d\d? ?月 ?\d|\d\d?-\d\d?月 ?-\d\d)"""
+)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _RESPELLED = (
+    (rf"^(?:=\x22|{_WEEKDAY})|[,(]?(?:星期|周)[一二三四五六日天]\)?", " "),
     (r"(上午|下午)\s*(.*)$", " ${2} ${1}"),
     ("上午", "AM"),
     ("下午", "PM"),
@@ -45,6 +52,14 @@ class Times:
     day_first: bool | None = None  # where the dates begin with a day or a month
 
 
+def is_clock(cells: list[str]) -> bool:
+    """Whether most of them are times of day."""
+    if not any(map(_MAYBE_CLOCK.search, cells)):
+        return False
+    spelled = respelled(pl.Series(cells))
+    return 2 * sum(bool(re.match(CLOCK, cell)) for cell in spelled) > len(cells)
+
+
 def is_date(cell: str) -> bool:
     return _DATE_START.match(cell) is not None and not re.fullmatch(CLOCK, cell)
 
@@ -58,7 +73,7 @@ def parse(text: pl.Series, options: ReadOptions, days: pl.Series | None = None) 
         values = _read(text, form)
         if values.null_count() == text.null_count():
             return Times(values)
-    text = _respelled(text)
+    text = respelled(text)
     offsets = text.str.extract(OFFSET, 2)
     zoned = offsets.null_count() < len(text)
     times = _ordered(text.str.replace(OFFSET, "${1}") if zoned else text, options.day_first, days)
@@ -87,9 +102,12 @@ def _by_format(text: pl.Series, options: ReadOptions) -> Times:
     return Times(values)
 
 
-def _respelled(text: pl.Series) -> pl.Series:
-    if text.str.contains(r"[^ -~]|  |^[ '\x22]| $|:\d\d:\d\d[,:]").any():
+def respelled(text: pl.Series) -> pl.Series:
+    if text.str.contains(rf"[^ -~]|  |^[ '\x22=]|^{_WEEKDAY}| $|:\d\d:\d\d[,:]").any():
         text = text.str.replace(r"^(\d\d) ?年", "20${1}年").str.normalize("NFKC")
+        if text.str.contains(r"^\d\d?-\d\d?月").any():  # PI and Oracle write 16-4月-24 on a Chinese system
+            for number, month in enumerate(_MONTHS, 1):
+                text = text.str.replace(rf"-0?{number}月 ?-", f"-{month}-")
         for pattern, replacement in _RESPELLED:
             text = text.str.replace_all(pattern, replacement)
     return text

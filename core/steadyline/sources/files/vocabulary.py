@@ -43,12 +43,14 @@ QUALITY = Words(
 UNIT_LABEL = Words(r"(eng(ineering)?)?units?|uom|(工程)?单位")
 SET_POINT = Words(r".*(setpoint|set-point|设定|给定).*|.*(?-i:SP|\.sp|\.SV)")
 TOTAL = Words(
-    r"((grand|sub)?totals?|sum|average|avg|mean|min(imum)?|max(imum)?|合计|总计|小计|平均值?|最大值|最小值):?"
+    r"((grand|sub)?totals?|sum|average|avg|mean|min(imum)?|max(imum)?|median|range|count|variance|cpk?|ppk?"
+    r"|st(an)?d(ard)?\.?(dev(iation)?)?\.?|stdev|合计|总计|小计|平均值?|均值|最大值|最小值|中位数|极差|方差|标准偏?差|合格率):?"
 )
 
 NO_VALUE = r"#?n/?a|nan|null|none|nil|-+|—+|\?+|\*+|/|\.|#{2,}|#[a-z/0]+[!?]"
 STATUS = Words(
     rf"{NO_VALUE}|[+-]?inf(inity)?|\[-?\d+\].*|\(null\)|bad.*|i/otimeout|no(good)?(data|result|sample|value).*|error"
+    r"|-?1\.#(qnan|snan|ind|inf)0*|-?3\.40\d*e\+?0?38"
     r"|comm(s|unication)?fail.*|(calc)?failed|shutdown|intfshut|scanoff|ptcreated|configure|notconnect(ed)?|missing"
     r"|arcoff-?line|outofserv(ice)?|(over|under)range|invalid(data|float)?|timeout|undefined|无效值?|无数据|坏[值点]|超时|缺失"
 )
