@@ -45,7 +45,7 @@ def atomic(path: Path) -> Iterator[Path]:
             patiently(partial(_flush, written))
         patiently(lambda: draft.replace(path))
     except OSError as error:
-        if error.filename == str(draft):
+        if error.errno and error.filename in (None, str(draft)):
             error.filename = str(path)
         raise
     finally:

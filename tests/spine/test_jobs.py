@@ -1,3 +1,4 @@
+import shutil
 import time
 
 import psutil
@@ -5,11 +6,13 @@ import psutil
 from steadyline import jobs
 from steadyline.dataset import Dataset
 from steadyline.evaluation.task import Task
+from steadyline.processes import running
 from steadyline.project import Project
 from steadyline.storage import read_json
 from steadyline.workflow.compare import Settings
 from tests.support.pages import wait_for_jobs
 from tests.support.plants import small_plant
+from tests.support.servers import eventually
 
 DATA = Dataset.from_frame(small_plant())
 QUICK = Settings(Task(("y",)), ("linear",))
@@ -34,6 +37,14 @@ def test_a_job_shows_its_loss_curve_and_can_be_cancelled():
     assert "GRU" in str(status.doing)
     job.cancel()
     assert (job.status().state, project.runs()) == ("cancelled", [])
+
+
+def test_a_job_ends_when_its_project_is_moved_away(tmp_path):
+    project = Project.create("jobs", DATA)
+    worker = read_json(jobs.start(project, QUICK, DATA).path / "job.json")["pid"]
+    shutil.move(project.path, tmp_path / "elsewhere")
+    eventually(lambda: running(worker) is None)
+    assert not project.path.exists()
 
 
 def test_a_killed_worker_and_a_users_mistake_each_get_a_message():

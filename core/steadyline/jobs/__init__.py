@@ -78,6 +78,8 @@ class Job:
 
     def end(self, state: State, **told: Message) -> None:
         """Record how it ended, and free what it left half written."""
+        if not self.path.exists():  # the project's folder was deleted or moved
+            return
         try:
             write_json(self.path / "ending.json", {"state": state, **told})
         except OSError as error:
