@@ -154,3 +154,10 @@ def test_a_loss_that_both_scales_half_hide_is_found_from_the_stages_beside_it(ba
     assert ("P178", "Cutting") in truth.losses
     assert hidden["unexplained"] < hidden["limit"]
     assert table.filter("alarm", batch="P178")["stage", "reason"].rows() == [("Cutting", "loss")]
+
+
+def test_thousands_of_batches_are_screened_as_well_from_a_sample(balance):
+    truth = simulate(6000, loss_rate=0.05)
+    found, planted = alarms(balance(truth.frame, DRYING)), {each for each in truth.losses if each[1] == "Drying"}
+    assert len(planted - found) <= 1
+    assert len(found - planted) <= 0.004 * 6000

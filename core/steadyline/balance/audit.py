@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from steadyline.balance.learning import FEWEST_BATCHES, Learnt, Outcome, learn, review
 from steadyline.balance.planning import REPLAYED, replay_table
@@ -67,7 +68,8 @@ def audit(data: Dataset, line: Line, policy: Policy, progress: Progress = SILENT
     models, tables = [], []
     for position, (stage, record) in enumerate(zip(line.stages, records, strict=True)):
         progress(position / len(records), msg("Comparing models for “{stage}”", stage=stage.name))
-        scored, used = _score_stage(stage, record, keys, policy, faults)
+        with threadpool_limits(1):  # hundreds of small fits: on a busy computer, threads make them several times slower
+            scored, used = _score_stage(stage, record, keys, policy, faults)
         models += used
         tables.append(scored.with_columns(stage=pl.lit(stage.name), position=position))
     shared = [i for i, after in enumerate(line.stages[1:]) if line.stages[i].outlet == after.inlet]

@@ -18,6 +18,7 @@ _TRIMMED_SPREAD = 0.982  # the standard deviation of a normal distribution that 
 _FOLDS = (0.5, 0.7, 0.9)  # learn up to one mark and validate up to the next; the rest is the test
 _FEWEST_TO_COMPARE = 20
 _TIE = 0.03
+_PILOT_BATCHES = 4000
 
 Outcome = Literal["first", "waiting", "held", "kept", "replaced", "accepted"]
 
@@ -103,6 +104,10 @@ def screen(readings: Readings, accept_shift: bool = False) -> tuple[Readings, Ma
 
 def _robust_pilot(readings: Readings) -> tuple[StageModel, Mask]:
     """A flexible model can bend to a loss, so it must fit clearly better to be believed about which batches are odd."""
+    if len(readings) > _PILOT_BATCHES:
+        some = readings[np.random.default_rng(0).choice(len(readings), _PILOT_BATCHES, replace=False)]
+        model, kept = _robust_pilot(some)
+        return model, np.abs(shortfall(model, readings)) <= np.abs(shortfall(model, some[kept])).max()
     kinds = [kind for kind in supported(readings[: len(readings) // 2 + 2]) if kind not in ("cubic", "bp")]
     fits = [_robust_fit(kind, readings) for kind in kinds]
     spreads = [
