@@ -122,9 +122,9 @@ class Project:
     def store(self, data: Dataset) -> str:
         """Keep a dataset and return its id. Equal tables share one file."""
         table = self.path / "data" / f"{data.fingerprint}.parquet"
-        try:
+        with suppress(OSError):
             os.utime(table)  # so that `sweep` spares it
-        except FileNotFoundError:
+        if not table.exists():
             with atomic(table) as draft:
                 data.table.write_parquet(draft, compression="lz4", statistics=False)
         about = {name: getattr(data, name) for name in data.__dataclass_fields__} | {"table": data.fingerprint}
