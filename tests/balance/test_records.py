@@ -108,3 +108,7 @@ def test_stages_are_proposed_from_names(frame, line):
         Stage("回潮", "回潮入口重量", "回潮出口重量", added=("回潮加水量",))
     ]
     assert proposed("x1", "x2") == []
+
+
+def test_the_written_stages_file_keeps_the_brands_pooled(balance):
+    assert Line.from_toml(balance(simulate(30).frame, slice(1)).files["stages.toml"]).brand == ""

@@ -9,7 +9,7 @@ import pytest
 
 from sample_data import line
 from sample_data.graphs import random_network
-from sample_data.signals import wander
+from sample_data.signals import clock, wander
 from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
 from steadyline.export.modelfile import load_model
@@ -226,3 +226,20 @@ def test_a_gap_filled_from_the_key_parameter_does_not_predict_it():
     result = run({"a": np.where(np.arange(1000) < 700, a, np.nan), "y": a + 0.1 * noise}, roles={"y": "target"})
     assert result.tables["deviations"]["network_error"][0] > 0.7
     assert not result.good
+
+
+def test_a_key_parameter_at_zero_in_the_test_rows_still_gets_a_per_cent():
+    columns = chain()
+    result = run(columns | {"c": columns["c"] * (np.arange(400) < 250)}, roles={"c": "target"}, change="260")
+    assert np.isfinite(result.tables["deviations"].drop("key").to_numpy()).all()
+
+
+def test_text_is_refused_as_a_key_parameter():
+    with pytest.raises(SteadylineError, match="not numbers"):
+        run(chain() | {"brand": ["A", "B"] * 200}, roles={"brand": "target"})
+
+
+def test_a_change_given_with_a_zone_is_read_as_plant_time():
+    data = Dataset.from_frame(pl.DataFrame(chain()).with_columns(clock(range(400), 60)), time="time")
+    result = execute(data, Settings(roles={"c": "target"}, bootstrap=0, change="2026-03-02 12:00+08:00"))
+    assert result.tables["traces"]["row"].min() == 240

@@ -126,6 +126,7 @@ def test_the_interval_on_a_change_holds_the_true_change_despite_autocorrelation(
         ([1.0, 2.0] * 10, {"limits": (Limit(1, 2), Limit(0, 3))}, "same brand and date"),
         ([1.0, 2.0] * 10, {"change_at": START}, "0 readings before"),
         ([1.0, 2.0] * 10, {"rules": (10,)}, "1 to 9"),
+        ([1.0, 2.0] * 10, {"only_brand": "A"}, "no brand column"),
         ([1.0, 1.0, 2.0, 2.0] * 5, {"size": 2}, "does not vary inside"),
     ],
 )

@@ -68,7 +68,8 @@ class Line:
         stages = [
             {key: value for key, value in asdict(stage).items() if value not in (None, ())} for stage in self.stages
         ]
-        return {key: value for key, value in (("batch", self.batch), ("brand", self.brand), ("stage", stages)) if value}
+        keys = {"batch": self.batch, "brand": self.brand, "stage": stages}
+        return {key: value for key, value in keys.items() if value not in (None, [])}
 
     def to_toml(self) -> bytes:
         return tomli_w.dumps(self.to_mapping()).encode()

@@ -33,10 +33,12 @@ def command(
     try:
         in_use = read_json(models) if models else []
     except ValueError:
+        in_use = None
+    if not isinstance(in_use, list):
         raise SteadylineError(
             msg("“{path}” does not hold balance models.", path=str(models)),
             msg("Give the models.json of an earlier balance."),
-        ) from None
+        )
     data = load(file, time=time, batch=line.batch, day_first=day_first)
     brand = line.brand
     if brand is None and (brand := propose_brand(data)):

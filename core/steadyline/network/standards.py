@@ -22,8 +22,11 @@ _MOST_GROUPS = 50
 def first_row_from(data: Dataset, seen: Observations, change: str) -> int:
     """The first observation at or after `change`: an ISO date or, without a time column, a row number."""
     try:
-        row = int((data[data.time] < datetime.fromisoformat(change)).sum()) if data.time else int(change) - 1
-    except (ValueError, pl.exceptions.PolarsError):
+        if data.time:
+            row = int((data[data.time] < datetime.fromisoformat(change).replace(tzinfo=None)).sum())
+        else:
+            row = int(change) - 1
+    except ValueError:
         raise SteadylineError(
             msg("“{value}” cannot be read as the start of the new standard.", value=change),
             msg("Give a date such as 2026-08-24, or a row number if the data has no time column."),
@@ -108,10 +111,14 @@ def validate(network: Network, seen: Observations, test: Rows, setpoints: Mappin
     return pl.concat(frames)
 
 
-def deviations(traces: pl.DataFrame) -> pl.DataFrame:
-    """For each key parameter and predictor, the mean absolute error, in units and as a per cent of the mean level."""
+def deviations(traces: pl.DataFrame, seen: Observations) -> pl.DataFrame:
+    """For each key parameter and predictor, the mean absolute error, in units and as a per cent of the mean level.
+
+    That is the level of the test rows or, where it is zero, of all rows.
+    """
     errors = {name: (pl.col(name) - pl.col("actual")).abs().mean() for name in ("network", "setpoint", "recent")}
-    level = pl.col("actual").abs().mean()
+    overall = pl.col("key").first().replace_strict(seen.names, np.abs(seen.values).mean(0).tolist())
+    level = pl.col("actual").abs().mean().replace(0, None).fill_null(overall)
     return traces.group_by("key", maintain_order=True).agg(
         *((100 * error / level).alias(name) for name, error in errors.items()),
         *(error.alias(f"{name}_error") for name, error in errors.items()),

@@ -65,6 +65,7 @@ class Plan:
         require(self.size is None or self.size > 1, msg("A subgroup needs at least 2 readings."))
         require(set(self.rules or ()) <= NELSON.keys(), msg("The rules are numbered 1 to 9."))
         require(self.baseline is None or 0 < self.baseline <= 100, BAD_BASELINE)
+        require(self.only_brand is None or self.brand is not None, msg("One brand is asked for, but no brand column."))
         require(0 < self.weight <= 1, msg("The EWMA weight must be above 0 and at most 1."))
 
 

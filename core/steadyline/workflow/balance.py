@@ -1,6 +1,6 @@
 """A line's material balance: a model for each stage and brand, and every batch scored against it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -46,7 +46,7 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
         facts={"models": models, "warnings": warnings, "planned": done.replay["brand"].unique().sort().to_list()},
         files={
             "batches.csv": csv_bytes(published(done.batches)),
-            "stages.toml": line.to_toml(),
+            "stages.toml": replace(line, brand=line.brand or "").to_toml(),  # without the key, a brand is looked for
             "models.json": to_json(models, indent=1).encode(),
         },
     )

@@ -58,7 +58,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
         earlier, _strength = learn(before, known, settings.method, progress=progress.part(0.65, 0.9))
         traces = standards.validate(earlier, seen, test, settings.setpoints)
         traces = traces.with_columns(place=pl.col("key").replace_strict(keys, range(len(keys)))).sort("place", "row")
-        tables["deviations"] = standards.deviations(traces)
+        tables["deviations"] = standards.deviations(traces, seen)
         traces = traces.group_by("key", maintain_order=True).tail(_TRACE_ROWS).drop("place")
         tables["traces"] = traces.with_columns(
             at=data[data.time].gather(traces["row"]) if data.time else traces["row"] + 1
@@ -89,6 +89,8 @@ def _knowledge(data: Dataset, settings: Settings) -> Knowledge:
         settings.roles, settings.setpoints, *settings.stages.values(), *settings.required, *settings.forbidden
     ):
         data.column(name)
+    for name in (name for name, role in settings.roles.items() if role in ("target", "adjustable")):
+        data.numbers(name)  # refuses text and dates
     roles = {name: data.column(name).role for name in data.with_role("target", "adjustable")}
     return Knowledge(settings.stages, roles, settings.required, settings.forbidden)
 
