@@ -30,7 +30,7 @@ mode = top.segmented_control(
     label_visibility="collapsed",
 )
 model = stored_model(path)
-settings = form(project, data, model, path, folded=mode == "whatif")
+settings = form(project, data, model, path, folded=mode == "whatif" or bool(project.runs("optimise")))
 ready = bool(settings.aims and settings.adjust)
 if mode == "advice" and top.button(
     _("Find the settings"), type="primary", disabled=not ready or work.busy(project, "optimise")

@@ -1,5 +1,6 @@
 from steadyline.dataset import Dataset
 from steadyline.project import Project
+from steadyline.workflow.samples import open_sample
 from tests.support.pages import click, open_page, wait_for_jobs
 from tests.support.plants import small_plant
 
@@ -27,3 +28,11 @@ def test_the_target_and_the_horizon_are_remembered():
     app.selectbox(key="models.kind").set_value("ahead").run()
     again = open_page("models", project)
     assert (again.multiselect(key="models.targets").value, again.number_input(key="models.horizon").value) == (["a"], 6)
+
+
+def test_an_idle_tab_does_not_undo_a_choice_made_in_another():
+    project = open_sample("steam")
+    idle, other = open_page("models", project), open_page("models", project)
+    other.selectbox("models.kind").set_value("ahead").run()
+    idle.run()
+    assert project.get("horizon") == 6

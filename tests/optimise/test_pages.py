@@ -25,6 +25,11 @@ def test_learn_the_network_and_pick_a_tag(project):
     assert any("stages before" in caption.value for caption in app.caption)
 
 
+def test_name_a_stage_and_find_it_kept_without_learning(project):
+    open_page("network", project).text_input("network.stage.0").set_value("Steaming").run()
+    assert open_page("network", project).text_input("network.stage.0").value == "Steaming"
+
+
 def test_optimise_without_a_model_says_where_to_get_one(project):
     assert "needs a model" in open_page("optimise", project).info[0].value
 

@@ -40,6 +40,8 @@ def test_user_takes_a_suggestion_labels_phases_undoes_and_redoes():
     assert project.data().fingerprint == project.raw().fingerprint
     click(click(app, "Redo"), "Redo")
     assert kinds(project) == ["stops", "phases"]
+    click(app, "Keep only the steady rows")
+    assert project.data()["Phase"].unique().to_list() == ["steady"]
 
 
 def test_user_opens_every_form_on_awkward_names():

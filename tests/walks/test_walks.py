@@ -57,6 +57,19 @@ class User:
         self.page.get_by_role("combobox", name=label).click()
         self.press(option, "option")
 
+    def fill(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+        self.page.keyboard.press("Tab")
+        settle(self.page)
+
+    def edit_cell(self, x, y, text):
+        """Type into the page's first table, at pixels from its top left."""
+        self.page.get_by_test_id("stDataFrame").first.dblclick(position={"x": x, "y": y})
+        self.page.locator("#portal").locator("textarea, input").fill(text)
+        self.page.keyboard.press("Enter")
+        self.page.wait_for_timeout(300)
+        settle(self.page)
+
     def result(self):
         done = self.page.get_by_role("button", name=_("Download report"))
         expect(done.or_(self.page.get_by_test_id("stAlertContentError")).first).to_be_visible()
@@ -135,7 +148,7 @@ def test_redrying_two_outputs_and_the_library(user):
 def test_line_from_the_network_to_advice(user):
     user.press(str(CASES["line"].title))
     user.run(_("Learn the network"))
-    user.go(_("Optimise"))
+    user.press(_("Next: find the set-points"), "link")
     user.run(_("Find the settings"))
     assert [run.kind for run in Project.all()[0].runs()] == ["optimise", "network"]
 
@@ -172,6 +185,45 @@ def test_choices_outlast_a_change_of_language_and_stay_in_their_project(user):
     expect(user.page.get_by_role("button", name="Train")).to_be_visible()
     assert (first.get("horizon"), first.get("models")) == (4, ["linear", "gbdt"])
     assert second.get("unordered") and not first.get("unordered")
+
+
+def test_what_is_typed_but_not_yet_run_outlasts_a_change_of_language(user):
+    user.press(str(CASES["balance"].title))
+    project = Project.all()[0]
+    user.edit_cell(80, 50, "Moistening")
+    user.press("简体中文", "radio")
+    assert project.get("balance.line")["stage"][0]["name"] == "Moistening"
+    user.go("预处理")
+    user.fill("最小允许值", "1.5")
+    user.page.get_by_text("剔除这些").click()
+    settle(user.page)
+    user.press("English", "radio")
+    expect(user.page.get_by_label("Lowest allowed")).to_have_value("1.5")
+    expect(user.page.get_by_role("radio", name="Leave these out")).to_be_checked()
+    user.go("Start")
+    user.press("Open your own data")
+    user.press("SQL", "tab")
+    user.fill("Database address", "sqlite:///half")
+    user.press("简体中文", "radio")
+    expect(user.page.get_by_placeholder("postgresql://")).to_have_value("sqlite:///half")
+
+
+def test_choices_do_not_follow_a_sample_button_or_a_deletion_into_the_next_project(user):
+    address, data = user.page.url.split("?")[0], Dataset.from_frame(small_plant())
+    kept, doomed = Project.create("Kept", data, horizon=4), Project.create("Doomed", data)
+    user.page.goto(f"{address}balance?lang=en&project={kept.id}")
+    user.choose("Brand column", "batch")
+    user.press("Try it on a simulated sample")
+    expect(user.page.get_by_role("combobox", name="Batch column")).to_have_value("Batch")
+    expect(user.page.get_by_role("combobox", name="Brand column")).to_have_value("None")
+    Project.all()[0].delete()
+    user.page.goto(f"{address}models?lang=en&project={doomed.id}")
+    user.choose("When", "Rows with no order")
+    doomed.delete()  # as another tab would
+    user.press("GBDT")
+    expect(user.page.get_by_role("combobox", name="When")).to_have_value("Ahead: a forecast")
+    user.press("Linear")
+    assert (kept.get("horizon"), kept.get("unordered"), kept.get("models")) == (4, None, ["auto", "linear"])
 
 
 def test_five_tabs_upload_and_train_at_once_in_plant_time(app, user, tmp_path):

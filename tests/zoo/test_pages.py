@@ -37,3 +37,6 @@ def test_compare_the_swarms_with_one_button(curved):
     result = finished(project, click(app, "Compare the swarms"))
     assert result.tables["scores"]["model"].value_counts(sort=True)["count"].to_list() == [3] * 6 + [1]
     assert [curve[-1][0] for curve in result.facts["curves"].values()] == pytest.approx([180] * 5)
+    adopt = next(button.label for button in app.button if button.label.startswith("Make a model with"))
+    trained = finished(project, click(app, adopt))
+    assert trained.settings["models"] == [result.facts["swarm"] if result.good else "bp"]

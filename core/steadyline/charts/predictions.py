@@ -20,14 +20,18 @@ from steadyline.charts.style import (
 )
 from steadyline.messages import _
 
+_MOST_STRETCHES = 100
+
 
 def over_time(trace: pl.DataFrame, label: str, ordered: bool = True) -> AnyChart:
     """Actual and predicted, with the range. Where stops would leave the chart mostly empty, rows are counted."""
+    if trace["stretch"].n_unique() > _MOST_STRETCHES:  # too short to see, one by one
+        trace = trace.with_columns(stretch=pl.lit(0))
     dated = _dated(trace) and trace["stretch"].n_unique() <= 12 and ordered
     if not ordered:
         trace = trace.sort("actual").with_columns(row=pl.int_range(1, pl.len() + 1))
     title = _("Time") if dated else _("Row") if ordered else _("Test rows, from lowest to highest")
-    base = alt.Chart(plant_time(trace.drop("model", "target")), height=HEIGHT).encode(
+    base = alt.Chart(plant_time(trace.drop("model", "target")), height=HEIGHT + 60).encode(
         time_axis("at" if dated else "row", title, dated), detail="stretch:N"
     )
     band = base.mark_area(color=ORANGE, opacity=0.18, clip=True).encode(value_axis("low", label), alt.Y2("high"))
@@ -67,8 +71,9 @@ def error_bars(names: Sequence[str], errors: Sequence[float], kinds: Sequence[st
     """A bar for each name, coloured by its kind: "recommended", "baseline" or any other."""
     frame = pl.DataFrame({"name": names, "error": errors, "kind": kinds})
     shade = alt.when(kind="recommended").then(alt.value(TEAL)).when(kind="baseline").then(alt.value(GREY))
+    room = alt.Scale(domain=[0, 1.08 * max(errors) or 1], nice=False)  # for the figure after the longest bar
     base = alt.Chart(frame, height=alt.Step(26)).encode(
-        alt.X("error:Q", title=title, axis=alt.Axis(tickCount=6)),
+        alt.X("error:Q", title=title, axis=alt.Axis(tickCount=6), scale=room),
         alt.Y("name:N", title=None, sort=None, axis=alt.Axis(labelLimit=280)),
     )
     bars = base.mark_bar(cornerRadiusEnd=3).encode(color=shade.otherwise(alt.value("#7CC0B8")))

@@ -27,6 +27,7 @@ from steadyline.charts.style import (
 from steadyline.messages import _
 
 _DASH = [5, 3]
+_MOST_RUNS = 100
 _LABELLED_BATCHES = 60
 _MULTIPLES = [0, 0.5, 1, 3, *(10**power for power in range(1, 10))]
 
@@ -48,6 +49,8 @@ def control_chart(points: pl.DataFrame, name: str, title: str, dated: bool, heig
     def rules(fields: list[str], name: str) -> alt.Chart:
         """Only the points at which a line turns."""
         lines = points.select("x", "stage", *fields).with_columns(run=pl.col("stage").rle_id())
+        if lines["run"].n_unique() > _MOST_RUNS:  # each would be a dot, so every brand's lines go right across
+            lines = lines.sort("stage", maintain_order=True).with_columns(run=pl.col("stage").rle_id())
         lines = lines.unpivot(fields, index=["x", "run"], value_name="y").drop_nulls("y")
         line = pl.struct("variable", "run").rle_id()
         turn = pl.struct("variable", "run", "y").rle_id()

@@ -12,9 +12,10 @@ from steadyline.explore.memo import remembered
 from steadyline.messages import Message, duration, msg
 from steadyline.prepare.batches import BatchGaps, Stops
 from steadyline.prepare.fill import Fill
-from steadyline.prepare.filters import Drop, outside
+from steadyline.prepare.filters import Drop, Values, outside
 from steadyline.prepare.flags import SPIKE_WINDOW, Frozen, Limits, Spikes, noise
 from steadyline.prepare.grid import Aggregate, Grid
+from steadyline.prepare.phases import STEADY, phase_column
 from steadyline.prepare.step import Step, changes, free_name, microseconds
 
 _NAMED = 4
@@ -53,7 +54,7 @@ def tag_health(data: Dataset) -> list[TagHealth]:
 def findings(data: Dataset) -> list[Finding]:
     timing = list(_timing(data))
     aligning = any(finding.kind == "misaligned" for finding in timing)
-    found = [*timing, *_stops(data), *_readings(data), *(() if aligning else _gaps(data))]
+    found = [*timing, *_stops(data), *_phases(data), *_readings(data), *(() if aligning else _gaps(data))]
     return sorted(found, key=lambda finding: -finding.share)
 
 
@@ -130,6 +131,15 @@ def _stops(data: Dataset) -> Iterator[Finding]:
         batch = None if data.batch else free_name(data, "Batch")
         cure = Stops(column=name, threshold=guess.running_level(data, name), name=batch)
         yield Finding("stops", share, text, msg("Leave out the stops"), (cure,))
+
+
+def _phases(data: Dataset) -> Iterator[Finding]:
+    if (column := phase_column(data)) and (rows := int((data[column] != STEADY).sum())):
+        text = msg(
+            "{rows:,} rows are in a head or a tail. The Start-up page needs them; most models do not.", rows=rows
+        )
+        cure = Values(column=column, values=[STEADY], always=True)
+        yield Finding("phases", 0.0, text, msg("Keep only the steady rows"), (cure,))
 
 
 def _readings(data: Dataset) -> Iterator[Finding]:

@@ -68,12 +68,26 @@ def histogram(data: Dataset, name: str, by: str | None) -> Histogram:
     width = (high - low) / np.clip(np.sqrt(len(values)), 10, 60) or 1.0
     resolution = float(steps.min()) if len(steps) else width
     width = max(round(width / resolution), 1) * resolution  # rounded readings would otherwise make a comb
-    value, first = pl.col("value"), low - resolution / 2
-    bars = frame.group_by("group", low=first + ((value - first) / width).floor() * width).len("rows")
-    summary = frame.group_by("group", maintain_order=True).agg(
-        rows=pl.len(), mean=value.mean(), sd=value.std(), min=value.min(), median=value.median(), max=value.max()
-    )
-    return Histogram(bars.with_columns(high=pl.col("low") + width).sort("group", "low"), summary)
+    first, value = low - resolution / 2, pl.col("value")
+    figures = {
+        "mean": value.mean(),
+        "sd": value.std(),
+        "min": value.min(),
+        "median": value.median(),
+        "max": value.max(),
+    }
+    bars, summaries = [], []
+    for own in (frame.partition_by("group") if by else []) or [frame]:  # grouping by one constant costs more than this
+        summaries.append(own.select(pl.col("group").first(), rows=pl.len(), **figures))
+        counts = np.bincount(((own.get_column("value").to_numpy() - first) / width).astype(np.intp))
+        filled = np.flatnonzero(counts)
+        edges = {"low": first + filled * width, "high": first + (filled + 1) * width}
+        bars.append(
+            pl.DataFrame(edges | {"rows": counts[filled]}).with_columns(
+                group=pl.lit(summaries[-1]["group"][0], pl.String)
+            )
+        )
+    return Histogram(pl.concat(bars).sort("group", "low"), pl.concat(summaries))
 
 
 @dataclass(frozen=True)

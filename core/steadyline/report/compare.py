@@ -11,6 +11,7 @@ from steadyline.charts import predictions as charts
 from steadyline.charts.curves import curves
 from steadyline.evaluation.leaderboard import figure
 from steadyline.messages import _, duration
+from steadyline.models.registry import families
 from steadyline.report.document import Block, Chart, Figures, Section, Table, Text
 from steadyline.result import Result
 
@@ -71,7 +72,8 @@ def errors(result: Result, model: str) -> list[Block]:
 
 def workings(result: Result, model: str) -> list[Block]:
     facts = result.facts["models"][model]
-    blocks: list[Block] = [Text(" ".join(map(str, facts["notes"])))] if facts["notes"] else []
+    about = [family.about] if (family := families().get(model)) else []
+    blocks: list[Block] = [Text(str(note)) for note in [*about, *facts["notes"]]]
     if facts["curves"]:
         lines = {str(name): points for name, points in facts["curves"]}
         blocks.append(Chart(_("Learning curves"), partial(curves, lines, _("Round"), _("Error"), log=True)))
@@ -120,7 +122,8 @@ def _leaderboard(result: Result) -> list[Block]:
         names = [title_of(result, name) for name in board["model"]]
         shown = board.with_columns(
             pl.col("standing").replace_strict(standings),
-            pl.col("rmse", "mse", "mae", "mape", "r2").round_sig_figs(4),
+            pl.col("rmse", "mse", "mae", "mape").round_sig_figs(4),
+            pl.col("r2").round(3),
             pl.col("train_seconds", "predict_seconds").round_sig_figs(2),
             model=pl.Series(names),
             gain=pl.Series([_gain(row) for row in board.iter_rows(named=True)]),
@@ -169,7 +172,7 @@ def _groups(result: Result) -> list[Block]:
     return [
         Table(
             _("{target}: error by {group}, on validation and test rows", target=target, group=by or _("period")),
-            frame,
+            frame.with_columns(pl.col("rmse", "bias").round_sig_figs(3)),
             {"group": _("Group") if by else _("From"), **labels},
         )
         for (target, by), frame in result.tables["groups"].partition_by("target", "by", as_dict=True).items()

@@ -1,5 +1,6 @@
 """The predictions for a new file."""
 
+import math
 from functools import partial
 
 import polars as pl
@@ -8,6 +9,11 @@ from steadyline.charts.predictions import over_time
 from steadyline.messages import _
 from steadyline.report.document import Block, Chart, Figures, Section, Table, Text
 from steadyline.result import Result
+
+
+def _places(error: float) -> int:
+    """The decimals that give an error three digits."""
+    return min(max(2 - math.floor(math.log10(error)), 0), 9) if 0 < error < math.inf else 3
 
 
 def sections(result: Result) -> list[Section]:
@@ -19,7 +25,7 @@ def sections(result: Result) -> list[Section]:
         if check := facts["checks"].get(target):
             figures = {
                 _("Typical error (RMSE)"): f"{check['rmse']:.4g}",
-                _("Average error"): f"{check['bias']:+.3g}",
+                _("Average error"): f"{check['bias']:+z.{_places(check['rmse'])}f}",
                 _("Readings inside the range"): f"{check['coverage']:.0%}",
             }
             blocks.append(Figures(figures))

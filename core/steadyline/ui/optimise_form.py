@@ -60,9 +60,7 @@ def _edit(rows: list[dict[str, Any]], labels: dict[str, Any], key: str) -> list[
         for field, label in labels.items()
     }
     config = {
-        field: st.column_config.NumberColumn(label, format="%.6g", alignment="right")
-        if schema[field] == pl.Float64
-        else label
+        field: st.column_config.NumberColumn(label, format="%.6g") if schema[field] == pl.Float64 else label
         for field, label in labels.items()
     }
     edited: pl.DataFrame = st.data_editor(

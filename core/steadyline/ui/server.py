@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from steadyline import access
 from steadyline.errors import SteadylineError
@@ -40,7 +41,18 @@ def options(host: str | None = None) -> dict[str, Any]:
         print(_("Steadyline is at {url}. Press Ctrl+C to stop.", url=url), flush=True)
         yield
 
-    return {"on_script_error": on_error, "middleware": guards(host), "lifespan": announce}
+    return {"on_script_error": on_error, "middleware": [*guards(host), Middleware(_uncompressed)], "lifespan": announce}
+
+
+def _uncompressed(app: ASGIApp) -> ASGIApp:
+    """Streamlit would gzip each download, which for a large table takes many times longer than sending it."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            scope["headers"] = [header for header in scope["headers"] if header[0] != b"accept-encoding"]
+        await app(scope, receive, send)
+
+    return call
 
 
 def guards(host: str) -> list[Middleware]:

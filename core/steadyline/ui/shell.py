@@ -22,6 +22,11 @@ _STYLE = """<style>
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
 [data-testid="stMain"] button[data-variant="segmented_control"] { min-height: 2.5rem; }
+[data-testid="stApp"][data-test-script-state="running"]::after {
+  content: ""; position: fixed; z-index: 1000000; top: 0; left: -30%; width: 30%; height: 3px; background: #0F766E;
+  animation: working 1.4s linear 0.6s infinite;
+}
+@keyframes working { to { transform: translateX(433%); } }
 [data-testid="InputInstructions"] { display: none; }
 .st-key-result [data-testid="stMetric"] > div { padding: 0.45rem 0.9rem; }
 .st-key-result { min-height: calc(100vh - 3rem); gap: 0.6rem; padding-top: 0.7rem; border-top: 1px solid #DCE3E7; }

@@ -17,7 +17,8 @@ def show_table(frame: pl.DataFrame) -> None:
     shown = frame.head(_SENT_ROWS)
     st.dataframe(
         shown,
-        height="content" if shown.height <= _UNSCROLLED_ROWS else 16 * _ROW_PIXELS,
+        width="content",
+        height="content" if shown.height <= _UNSCROLLED_ROWS else round(16.6 * _ROW_PIXELS),
         hide_index=True,
         column_config={series.name: _column(series) for series in shown},
         row_height=_ROW_PIXELS,
@@ -29,9 +30,15 @@ def show_table(frame: pl.DataFrame) -> None:
 
 def _column(series: pl.Series) -> Any:
     if series.dtype.is_numeric():
-        places = decimals(series)
-        return st.column_config.NumberColumn(format="%.5g" if places is None else f"%.{places}f", alignment="right")
+        return st.column_config.NumberColumn(format=_number_format(series))
     if series.dtype == pl.String:  # Streamlit would size it from a sample of the rows
         letters = max(map(text_width, [series.name, *series.drop_nulls().unique()]))
         return st.column_config.TextColumn(width=min(round(letters * _LETTER_PIXELS) + _MARGIN_PIXELS, _WIDEST_PIXELS))
     return st.column_config.Column()
+
+
+def _number_format(series: pl.Series) -> str:
+    if (places := decimals(series)) is not None:
+        return f"%.{places}f"
+    whole_digits = len(f"{series.abs().fill_nan(0).fill_null(0).to_numpy().max():.0f}")
+    return f"%.{min(max(whole_digits, 5), 15)}g"

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
+from steadyline.report.formats import engine
 from steadyline.report.formats.outline import SETTINGS_FILE, outline, settings_file
 from steadyline.result import Result
 from steadyline.storage import write_bytes
@@ -17,6 +18,8 @@ Format = Literal["html", "docx", "xlsx"]
 
 def render(results: Sequence[Result], format: Format, title: str | None = None) -> bytes:
     """One report of all `results`. `title`, such as the project's name, heads a report of several."""
+    if format != "xlsx":
+        engine.start()
     content: bytes = import_module(f"{__name__}.{format}").write(outline(results, title))
     return content
 

@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Any
 
 import polars as pl
-import vl_convert
 
 from steadyline.messages import _
 from steadyline.report.cells import decimals
 from steadyline.report.document import Chart, Table
+from steadyline.report.formats import engine
 
 FONTS = "Segoe UI, Arial, Liberation Sans, Microsoft YaHei, PingFang SC, Noto Sans CJK SC, sans-serif"
 PRINTED_ROWS = 100
@@ -63,12 +63,12 @@ def cell_text(value: object, places: int | None = None) -> str:
 
 def svg(chart: Chart, number: int) -> str:
     """The chart as an SVG element. `number` keeps its clip paths and gradients apart from other charts' on the page."""
-    drawing = vl_convert.vegalite_to_svg(_specification(chart), allowed_base_urls=[])
+    drawing = engine.draw(_specification(chart), "svg").decode()
     return re.sub(r'( id="|="url\(#)(?=clip|gradient|p_gradient)', rf"\1chart{number}-", drawing)
 
 
 def png(chart: Chart) -> bytes:
-    return vl_convert.vegalite_to_png(_specification(chart), scale=2, allowed_base_urls=[])
+    return engine.draw(_specification(chart), "png")
 
 
 def _specification(chart: Chart) -> dict[str, Any]:
