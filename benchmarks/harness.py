@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -82,7 +81,7 @@ class Bench:
 
     def here(self, work: Callable[[], object]) -> Cost:
         """Run in this process. The memory is the most that it and its workers add to what was held before."""
-        held = psutil.Process().memory_info().rss / 1e6
+        held = sum(map(_resident, _family(psutil.Process()))) / 1e6
         cost = _watched(psutil.Process(), work)
         return Cost(cost.seconds, max(cost.megabytes - held, 0))
 
@@ -143,15 +142,14 @@ class Bench:
 
 def _watched(process: psutil.Process, work: Callable[[], object]) -> Cost:
     """The time that `work` takes, and meanwhile the peak memory of `process` with its children."""
-    peak, done = 0, threading.Event()
+    peak, done, first = 0, threading.Event(), _family(process)
 
     def watch() -> None:
         nonlocal peak
-        family, listed = [process], time.perf_counter()
+        family, listed = first, time.perf_counter()
         while True:
             if time.perf_counter() - listed > 0.5:  # listing children is dear enough to slow what is timed
-                with suppress(psutil.Error):
-                    family, listed = [process, *process.children(recursive=True)], time.perf_counter()
+                family, listed = _family(process), time.perf_counter()
             peak = max(peak, sum(map(_resident, family)))
             if done.wait(0.02):
                 return
@@ -165,6 +163,13 @@ def _watched(process: psutil.Process, work: Callable[[], object]) -> Cost:
         done.set()
         watcher.join()
     return Cost(seconds, peak / 1e6)
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    try:
+        return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []
 
 
 def _resident(process: psutil.Process) -> int:

@@ -66,9 +66,9 @@ def _times(bench: Bench, rows: int) -> None:
     data, size, out = plant(rows, 50, bench.seed).dataset(), f"{rows:,} x 50", ("--out", bench.folder / "quality")
     command = "quality", "FILE", "--column", "y", "--lsl", -100, "--usl", 100, *out
     settings = quality.Settings("y", (Limit(-100, 100),))
-    result = bench.feature(
-        f"quality and capability, {size}", data, settings, command, Click("quality", "Check quality")
-    )
+    result = bench.feature(f"quality, {size}", data, settings, command, Click("quality", "Check quality"))
+    data.to_frame().write_parquet(path := bench.folder / "quality.parquet", compression="snappy")
+    bench.spent(f"capability, {size}, command", bench.command("capability", path, "--column", "y", "--usl", 100))
     page = Click("quality", "Check all tags", session={"quality.view": "multivariate"})
     bench.feature(f"multivariate, {size}", data, multivariate.Settings(), ("multivariate", "FILE", *out), page)
     for format in ("html", "docx", "xlsx"):
