@@ -39,7 +39,7 @@ class User:
         settle(self.page)
 
     def go(self, page):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=page, exact=True).click()
         settle(self.page)
 
     def run(self, label):

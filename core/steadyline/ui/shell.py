@@ -9,9 +9,8 @@ from steadyline.errors import SteadylineError
 from steadyline.languages import LANGUAGES, set_language
 from steadyline.messages import _
 from steadyline.paths import PACKAGE
-from steadyline.ui import session
+from steadyline.ui import own_words, session
 from steadyline.ui.text import show_error
-from steadyline.ui.uploads import translate_uploaders
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 2.6rem 2.5rem 3rem; max-width: 1400px; }
@@ -114,7 +113,7 @@ def main() -> None:
     st.set_page_config("Steadyline", str(PACKAGE / "ui" / "icon.svg"), layout="wide")
     st.html(_STYLE)
     if language != "en":
-        translate_uploaders()
+        own_words.translate()
     st.logo(str(PACKAGE / "ui" / "logo.svg"), size="large")
     menu = {
         group: [st.Page(session.page_path(name), title=title, icon=f":material/{icon}:") for name, title, icon in pages]

@@ -6,26 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
-
-from steadyline.messages import _
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
 _NAME_LENGTH = 70
-
-
-def translate_uploaders() -> None:
-    """Streamlit's uploader speaks only English, so a style covers its words with ours."""
-    button, hint = (
-        '[data-testid="stFileUploaderDropzone"] button p',
-        '[data-testid="stFileUploaderDropzoneInstructions"] span',
-    )
-    st.html(f"""<style>
-    {button}, {hint} {{ font-size: 0; }}
-    {button}::after {{ content: "{_("Choose files")}"; font-size: 1rem; }}
-    {hint}::after {{ content: "{_("or drop them here")}"; font-size: 0.9rem; }}
-    </style>""")
 
 
 def save(uploads: Sequence[UploadedFile], folder: Path) -> list[Path]:
