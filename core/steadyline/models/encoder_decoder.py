@@ -107,17 +107,7 @@ def fit_encoder_decoder(problem: Problem, settings: Values, name: Message) -> Fi
 
     watched = windows.watch(_WATCHED_ROWS) if len(problem.validation) else None
     shrinkage = network.solve(sample, watched or tuple(each[:0] for each in sample), problem.chosen.get("shrinkage"))
-    trained = train(
-        network,
-        losses,
-        (lambda: loss(watched)) if watched else None,
-        problem,
-        name,
-        epochs=settings["epochs"],
-        rate=settings["rate"],
-        patience=8,
-        decay=settings["decay"],
-    )
+    trained = train(network, losses, (lambda: loss(watched)) if watched else None, problem, name, settings, patience=8)
     forward = run(lambda z: network.attend(z)[0])
     weights = run(lambda z: network.attend(z)[1])(sample[0][:_WATCHED_ROWS]).mean(0)
     return Fit(

@@ -32,18 +32,9 @@ def fit_perceptron(problem: Problem, table: Table, settings: Values, name: Messa
         for batch in torch.as_tensor(rows, device=x.device).split(max(settings["batch"], len(rows) // 64)):
             yield nn.functional.mse_loss(network(x[batch]), y[batch])
 
-    trained = train(
-        network,
-        losses,
-        (lambda: nn.functional.mse_loss(network(watch_x), watch_y)) if len(watch_x) else None,
-        problem,
-        name,
-        epochs=settings["epochs"],
-        rate=settings["rate"],
-        patience=max(10, min(60, 20_000 // len(x))),
-        decay=settings["decay"],
-        goal=1e-4,
-    )
+    watch = (lambda: nn.functional.mse_loss(network(watch_x), watch_y)) if len(watch_x) else None
+    patience = max(10, min(60, 20_000 // len(x)))
+    trained = train(network, losses, watch, problem, name, settings, patience, goal=1e-4)
 
     def write(graph: Graph, z: str) -> str:
         inner = graph.op("Tanh", graph.op("Gemm", z, array(hidden.weight), array(hidden.bias), transB=1))

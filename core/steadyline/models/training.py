@@ -2,22 +2,27 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import ContextDecorator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from steadyline.messages import Message, msg
 from steadyline.models.contract import Problem
 from steadyline.models.scaling import Array
+from steadyline.models.settings import Values
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # These networks are too small to gain from threads, and one thread repeats exactly. TF32 would part CUDA from ONNX.
 torch.set_num_threads(1)
 torch.backends.cudnn.allow_tf32 = False
+_one_thread: ContextDecorator = threadpool_limits.wrap(limits=1, user_api="blas")
+_AVERAGING = 0.1  # of the latest step, in the running average of the weights
 
 
 @dataclass(frozen=True)
@@ -58,29 +63,28 @@ def run(function: Callable[[Tensor], Tensor]) -> Callable[[Array], Array]:
     return forward
 
 
+@_one_thread
 def train(
     network: nn.Module,
     losses: Callable[[], Iterable[Tensor]],
     watch: Callable[[], Tensor] | None,
     problem: Problem,
     name: Message,
-    *,
-    epochs: int,
-    rate: float,
+    settings: Values,
     patience: int,
-    decay: float = 0.0,
     goal: float = 0.0,
-    averaging: float = 0.9,
 ) -> Trained:
     """Adam over `losses()`, which yields one epoch's batch losses, keeping the weights that `watch()` likes best.
 
-    What is watched and kept is a running average of the weights. Training ends after `patience` epochs without gain,
-    at a training loss of `goal`, or at the problem's deadline. `problem.chosen["epochs"]` is trained exactly.
+    `settings` give `epochs`, `rate` and `decay`. What is watched and kept is a running average of the weights.
+    Training ends after `patience` epochs without gain, at a training loss of `goal`, or at the problem's deadline.
+    `problem.chosen["epochs"]` is trained exactly.
     """
+    epochs = settings["epochs"]
     if "epochs" in problem.chosen:
         epochs, watch, goal = problem.chosen["epochs"], None, 0.0
     weights = list(network.parameters())
-    step = _adam(weights, rate, decay)
+    step = _adam(weights, settings["rate"], settings["decay"])
     average, best = _copy(weights), _copy(weights)
     labels = msg("{model}: training", model=name), msg("{model}: validation", model=name)
     curves: dict[Message, list[tuple[float, float]]] = {label: [] for label in labels[: 2 if watch else 1]}
@@ -92,7 +96,7 @@ def train(
             steps += 1
             seen.append(loss.detach())
             with torch.no_grad():
-                torch._foreach_lerp_(average, list[Tensor](weights), max(1 - averaging, 2 / (steps + 1)))
+                torch._foreach_lerp_(average, list[Tensor](weights), max(_AVERAGING, 2 / (steps + 1)))
         errors = [float(torch.stack(seen).mean())]
         if watch:
             live = _copy(weights)

@@ -70,17 +70,8 @@ def lstm(curves: Floats, count: int, seed: int) -> Predictor:
             return (misses * share[part]).sum() / share[part].sum().clamp(min=1e-9)
 
         watch = partial(loss, watched) if watched else None
-        trained = train(
-            network,
-            lambda: [loss(learnt)],
-            watch,
-            problem,
-            msg("LSTM"),
-            epochs=epochs,
-            rate=0.02,
-            patience=15,
-            decay=0.5,
-        )
+        settings = {"epochs": epochs, "rate": 0.02, "decay": 0.5}
+        trained = train(network, lambda: [loss(learnt)], watch, problem, msg("LSTM"), settings, patience=15)
         return network, trained.epochs
 
     epochs = fitted(slice(held_back), slice(held_back, None), _EPOCHS)[1]
