@@ -37,8 +37,24 @@ class Kernel:
 
 
 @dataclass(frozen=True)
+class TwoScales:
+    """Broad trends, and beside them local detail that may hang on other features."""
+
+    broad: Kernel
+    fine: Kernel
+    detail: float  # the variance of the fine part, over the broad one's
+
+    def __call__(self, a: Floats, b: Floats) -> Floats:
+        return self.broad(a, b) + self.detail * self.fine(a, b)
+
+    def write(self, graph: Graph, z: str, centres: Floats) -> str:
+        fine = graph.op("Mul", self.fine.write(graph, z, centres), np.array(self.detail))
+        return graph.op("Add", self.broad.write(graph, z, centres), fine)
+
+
+@dataclass(frozen=True)
 class Machine:
-    kernel: Kernel
+    kernel: Kernel | TwoScales
     centres: Floats
     weights: Floats  # centres by outputs
     constant: Floats
@@ -60,7 +76,7 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
     return np.abs(squared, out=squared)
 
 
-def kernel_ridge(kernel: Kernel, x: Floats, y: Floats, ridge: float) -> Machine:
+def kernel_ridge(kernel: Kernel | TwoScales, x: Floats, y: Floats, ridge: float) -> Machine:
     """Exact on few rows, and on a spread of centres (Nyström) on many."""
     from scipy.linalg import cho_factor, cho_solve
 
