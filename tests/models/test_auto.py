@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,8 +7,12 @@ import pytest
 import steadyline
 from sample_data.signals import clock, respond, wander
 from steadyline.auto.blend import shares
+from steadyline.auto.candidates import RIDGE, Candidate, Workshop
+from steadyline.auto.features import feature_sets
 from steadyline.auto.folds import folds
+from steadyline.auto.plan import ridges
 from steadyline.auto.ridge import RidgePath
+from steadyline.auto.skew import Root
 from steadyline.dataset import Dataset
 from steadyline.evaluation.task import Task, pose
 from steadyline.storage import parse
@@ -49,9 +55,27 @@ def test_a_ridge_that_allows_for_drift_is_not_misled_by_an_input_that_trends_ali
     x = np.column_stack([wander(random, 2000, 0.7), trend + wander(random, 2000, 0.7)])
     y = (x[:, 0] + trend)[:, None]
     probe = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
-    plain, steady = (RidgePath(x, y, drift).predictions(probe, np.array([1e-9]))[0][:, 0] for drift in (0, 0.05))
+    plain, steady = (RidgePath(x, y, d, np.arange(2)).predictions(probe, np.array([1e-9]))[0, :, 0] for d in (0, 0.05))
     assert plain[2] - plain[0] > 0.5
     assert steady[1:] - steady[0] == pytest.approx([1, 0], abs=0.05)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_target_near_a_floor_or_a_ceiling_is_learned_on_its_root(side):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 4))
+    y = 99 + side * np.maximum(x.sum(1) + 2 + random.normal(0, 0.02, 300), 0) ** 2
+    frame = pl.DataFrame(x).with_columns(y=y)
+    root = Root.of(y[:, None])
+    assert root.undo(root.apply(y[:, None]))[:, 0] == pytest.approx(y)
+    posed = pose(Dataset.from_frame(frame), Task(("y",)))
+    workshop = Workshop(posed.problem, feature_sets(posed.problem, [], [], 0))
+    ridge = Candidate(RIDGE, "plain", {"shrinkage": 1e-6, "drift": 0})
+    plain, rooted = (workshop.fit(replace(ridge, rooted=each), posed.problem)[1][:, 0] for each in (False, True))
+    truth = y[posed.split.validation]
+    assert (rooted - truth).std() < 0.6 * (plain - truth).std()
+    assert (side * (rooted - 99)).min() > -1 > (side * (plain - 99)).min()
+    assert any(ridge.rooted for ridge in ridges(posed.problem, ["plain"]))
 
 
 def test_the_blend_averages_independent_errors_and_drops_a_bad_member():

@@ -9,6 +9,7 @@ import numpy as np
 
 from steadyline.auto.features import MOST_ROWS
 from steadyline.auto.ridge import RidgePath, slow_part
+from steadyline.auto.skew import Root
 from steadyline.dataset import Floats, Rows
 from steadyline.models.contract import Fit, Problem
 from steadyline.models.registry import family
@@ -28,6 +29,7 @@ class Candidate:
     after: "Candidate | None" = None  # a ridge whose residuals this one learns
     steadied: "Candidate | None" = None  # a ridge whose residuals show the drift to take out of the target first
     seed: int = 0
+    rooted: bool = False  # it learns the root of a lopsided target, with no ridge before it
 
 
 def stops_early(problem: Problem) -> bool:
@@ -51,21 +53,37 @@ class Workshop:
     def matrix(self, features: str) -> Floats:
         return self._once(features, lambda: self.views[features].build(self.problem.signals, self.rows))
 
-    def path(self, features: str, drift: float, train: Rows) -> RidgePath:
-        at = self.places(train)
-        y = self.problem.y[self.rows[at]]
-        key = features, drift, at.tobytes()
-        return self._once(key, lambda: RidgePath(self.matrix(features).T.take(at, axis=1).T, y, drift))
+    def root(self, train: Rows) -> Root:
+        return Root.of(self.problem.y[train])
+
+    def path(self, ridge: Candidate, train: Rows) -> RidgePath:
+        at, drift = self.places(train), ridge.settings["drift"]
+
+        def solve() -> RidgePath:
+            x, terms = self.matrix(ridge.features).T.take(at, axis=1).T, self.views[ridge.features].terms
+            return RidgePath(x, self._target(ridge, train)[at], drift, np.array([term.column for term in terms]))
+
+        return self._once((ridge.features, drift, ridge.rooted, at.tobytes()), solve)
 
     def fit(self, candidate: Candidate, problem: Problem) -> tuple[Fit, Floats]:
         """Fit `problem`'s training rows. Also gives the predictions for those of its validation rows that were kept."""
+        fit, predicted = self._learn(candidate, problem)
+        if not candidate.rooted:
+            return fit, predicted
+        root = self.root(problem.train)
+        return replace(fit, parts=tuple(map(root.around, fit.parts))), root.undo(predicted)
+
+    def _target(self, candidate: Candidate, train: Rows) -> Floats:
+        y = self.problem.y[self.rows]
+        return self.root(train).apply(y) if candidate.rooted else y
+
+    def _learn(self, candidate: Candidate, problem: Problem) -> tuple[Fit, Floats]:
         train, held = self.places(problem.train), self.places(problem.validation)
         view = self.views[candidate.features]
         if candidate.family == RIDGE:
-            path = self.path(candidate.features, candidate.settings["drift"], problem.train)
-            part = path.part(view, candidate.settings["shrinkage"])
+            part = self.path(candidate, problem.train).part(view, candidate.settings["shrinkage"])
             return Fit((part,)), part.forward(self.matrix(candidate.features)[held])
-        y, first = problem.y[self.rows], Fit(())
+        y, first = self._target(candidate, problem.train), Fit(())
         if candidate.steadied:
             y[train] -= slow_part((y - self._everywhere(candidate.steadied, problem)[1])[train])
         added = np.zeros_like(y)

@@ -16,7 +16,6 @@ from steadyline.auto.candidates import RIDGE, Candidate, Workshop
 from steadyline.auto.dynamics import Action, actions
 from steadyline.auto.features import feature_sets, leading_inputs
 from steadyline.auto.folds import folds
-from steadyline.auto.ridge import DRIFT
 from steadyline.auto.story import story
 from steadyline.dataset import Floats
 from steadyline.messages import msg
@@ -119,24 +118,25 @@ class _Search:
         return replace(fit, residuals=np.concatenate(earlier) if earlier else None)
 
     def _ridges(self) -> None:
-        """For each feature set, with and without drift, the ridge whose shrinkage does best over all the folds."""
-        drifts = (0, DRIFT, DRIFT / 5) if self.problem.ordered and not self.problem.horizon else (0,)
-        first, *pairs = [(name, drift) for drift in drifts for name in self.workshop.views]
+        first, *others = plan.ridges(self.problem, self.workshop.views)
         self.problem.progress(0.05, msg("Trying linear models"))
-        self.tried += filter(None, [self._ridge(*first, needed=True), *self.pool.map(lambda p: self._ridge(*p), pairs)])
+        self.tried += filter(None, [self._ridge(first, needed=True), *self.pool.map(self._ridge, others)])
 
-    def _ridge(self, features: str, drift: float, needed: bool = False) -> Tried | None:
+    def _ridge(self, ridge: Candidate, needed: bool = False) -> Tried | None:
+        """With the shrinkage that does best over all the folds."""
         if not needed and time.monotonic() > (self.started + self.stop) / 2:
             return None
         errors = []
         for fold, truth in zip(self.folds, self.truth, strict=True):
-            path = self.workshop.path(features, drift, fold.train)
-            held = self.workshop.matrix(features)[self.workshop.places(fold.held)]
-            errors.append([(each - truth) / self.spread for each in path.predictions(held, _SHRINKAGES)])
+            held = self.workshop.matrix(ridge.features)[self.workshop.places(fold.held)]
+            predicted = self.workshop.path(ridge, fold.train).predictions(held, _SHRINKAGES)
+            if ridge.rooted:
+                predicted = self.workshop.root(fold.train).undo(predicted)
+            errors.append((predicted - truth) / self.spread)
         by_shrinkage = list(zip(*errors, strict=True))
         weights = blend.fold_weights(by_shrinkage, self.problem.ordered)
         best = float(_SHRINKAGES[np.argmin([blend.pooled(each, weights) for each in by_shrinkage])])
-        return self._try(Candidate(RIDGE, features, {"shrinkage": best, "drift": drift}))
+        return self._try(replace(ridge, settings=ridge.settings | {"shrinkage": best}))
 
     def _try_all(self, candidates: list[Candidate]) -> None:
         seen = [each.candidate for each in self.tried]
@@ -144,7 +144,7 @@ class _Search:
         for tried in self.pool.map(self._try, fresh):
             self.tried += [tried] if tried else []
             self._leave_time_for_refit()
-            done = max((time.monotonic() - self.started) / (self.stop - self.started), len(self.tried) / 65)
+            done = max((time.monotonic() - self.started) / (self.stop - self.started), len(self.tried) / 75)
             self.problem.progress(done, msg("Auto has tried {n} models", n=len(self.tried)))
 
     def _leave_time_for_refit(self) -> None:
