@@ -44,4 +44,5 @@ if go:
         work.launch(project, Settings(line.stages, line.batch, line.brand, models, refit_after, accept_shift), data)
 
 if run := work.follow(project, "balance"):
+    results.say_if_outdated(run, data)
     results.show_run(run, {_("Plan ahead"): partial(plan_ahead, run)})

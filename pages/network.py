@@ -26,7 +26,7 @@ coming = _("You will get a map of which tag acts on which, and by how much. Nami
 if run := work.follow(project, "network", coming):
     from steadyline.ui.network_view import graph_tab
 
-    result = run.load()
-    if result.data["fingerprint"] != data.fingerprint:
-        st.info(_("The data has changed since this network was learnt."), icon=":material/info:")
-    results.show_run(run, {_("Network"): partial(graph_tab, run)}, to_optimise if "model.zip" in result.files else None)
+    results.say_if_outdated(run, data)
+    results.show_run(
+        run, {_("Network"): partial(graph_tab, run)}, to_optimise if "model.zip" in run.load().files else None
+    )

@@ -29,4 +29,5 @@ coming = {
     "multivariate": _("You will see when the tags together left their normal pattern, and which of them did it."),
 }
 if run := work.follow(project, kind, coming[kind]):
+    results.say_if_outdated(run, data)
     results.show_run(run)

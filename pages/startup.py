@@ -30,4 +30,5 @@ if st.button(_("Draw the reference"), type="primary", disabled=not settings.sign
 
 coming = _("You will get a curve with a band for operators to follow, and can check any batch against it.")
 if run := work.follow(project, "startup", coming):
+    results.say_if_outdated(run, data)
     results.show_run(run, tabs(run.load()))

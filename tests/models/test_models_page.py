@@ -1,5 +1,7 @@
 from steadyline.dataset import Dataset
+from steadyline.evaluation.task import Task
 from steadyline.project import Project
+from steadyline.workflow import compare, execute
 from steadyline.workflow.samples import open_sample
 from tests.support.pages import click, open_page, wait_for_jobs
 from tests.support.plants import small_plant
@@ -28,6 +30,14 @@ def test_the_target_and_the_horizon_are_remembered():
     app.selectbox(key="models.kind").set_value("ahead").run()
     again = open_page("models", project)
     assert (again.multiselect(key="models.targets").value, again.number_input(key="models.horizon").value) == (["a"], 6)
+
+
+def test_a_result_for_earlier_data_says_so():
+    project = Project.create("p", data := Dataset.from_frame(small_plant()))
+    project.save(execute(data, compare.Settings(Task((data.tags[-1],)), ("linear",))))
+    assert not open_page("models", project).info
+    project.set_data(Dataset.from_frame(small_plant(seed=7)))
+    assert "has changed" in open_page("models", project).info[0].value
 
 
 def test_an_idle_tab_does_not_undo_a_choice_made_in_another():

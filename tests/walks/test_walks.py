@@ -226,6 +226,12 @@ def test_choices_do_not_follow_a_sample_button_or_a_deletion_into_the_next_proje
     assert (kept.get("horizon"), kept.get("unordered"), kept.get("models")) == (4, None, ["auto", "linear"])
 
 
+def test_nothing_is_compressed_on_its_way_to_the_browser(app):
+    _home, address, context = app
+    reply = context.request.get(f"{address}/models", headers={"Accept-Encoding": "gzip"})
+    assert len(reply.body()) > 1000 and "content-encoding" not in reply.headers
+
+
 def test_five_tabs_upload_and_train_at_once_in_plant_time(app, user, tmp_path):
     _home, address, context = app
     tabs = [User(context, f"{address}/data", f"tab{i}") for i in range(5)]

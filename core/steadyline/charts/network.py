@@ -13,6 +13,7 @@ from steadyline.messages import _
 
 PICK = "node"  # the selection that a click on a node makes
 _ROW, _MOST_COLUMNS = 23, 7  # pixels a row
+_LETTERS_ACROSS = 105  # that the nodes of one row hold together
 _BOX = 0.32  # half a node's width, in columns
 _STAGGER = [0.0, -0.8, 0.8, -0.3, 0.5, -0.6, 0.2]  # by column, so that a level link does not run through a node
 _ALONG = np.linspace(0, 1, 15)
@@ -82,14 +83,16 @@ def _layout(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     causes = {cause for each in parents.values() for cause in each}
     deepest = max(*depth.values(), 1)
     depth |= {name: deepest for name, role in nodes["name", "role"].rows() if role == "target" and name not in causes}
-    column = {name: math.ceil(each * min(deepest, _MOST_COLUMNS - 1) / deepest) for name, each in depth.items()}
+    letters = max(len(name.encode("gb18030", "replace")) for name in stage)  # a Chinese character counts as two
+    fitting = min(max(_LETTERS_ACROSS // max(letters, 1), 4), _MOST_COLUMNS)
+    column = {name: math.ceil(each * min(deepest, fitting - 1) / deepest) for name, each in depth.items()}
     rows: dict[str, float] = {}
     top = 0.0
     for title in dict.fromkeys(stage.values()):
         band = [[name for name in stage if (stage[name], column[name]) == (title, c)] for c in range(_MOST_COLUMNS)]
         height = float(max(map(len, band)))
         if deepest > 2:  # room for the links that pass a column
-            height = max(1.7 * height, min(1.2 * sum(map(len, band)), 16))
+            height = max(1.7 * height, min(1.2 * sum(map(len, band)), 20))
         shifts = _STAGGER if deepest > 2 else [0.0] * _MOST_COLUMNS
         top += bool(title)
         for names, shift in zip(band, shifts, strict=True):

@@ -35,7 +35,7 @@ CASES = {
     ),
     "dryer": Case(
         msg("Tobacco dryer (simulated)"),
-        msg("A reference curve for the next batch's start, learnt from the best earlier ones."),
+        msg("A reference curve for the next batch's start, learnt from earlier batches."),
         "startup",
     ),
 }

@@ -54,7 +54,7 @@ def _file_button(run: Run, name: str, content: bytes) -> None:
         _label(name),
         content if len(content) < _SENT_AT_ONCE else lambda: content,
         name,
-        type="primary" if name in ("model.zip", "predictions.csv") else "secondary",
+        type="primary" if name == "predictions.csv" or (name == "model.zip" and run.load().good) else "secondary",
         icon=_ICON,
         on_click="ignore",
         key=f"download.{run.id}.{name}",

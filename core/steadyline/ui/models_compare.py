@@ -62,6 +62,7 @@ def compare_panel(project: Project, data: Dataset, task: Task) -> None:
     if run := work.follow(project, "compare", coming):
         several = len(run.load().facts["models"]) > 1
         more = {_("Other models"): partial(_other_model, project, data, run)} if several else None
+        results.say_if_outdated(run, data)
         results.show_run(run, more, _to_scoring)
 
 

@@ -47,6 +47,7 @@ def swarm_panel(project: Project, data: Dataset, task: Task) -> None:
     ):
         work.launch(project, Settings(task, scheduler=scheduler, **values), data)
     if run := work.follow(project, "swarms"):
+        results.say_if_outdated(run, data)
         results.show_run(run, onward=partial(_adopt, project, data, run.load()))
 
 

@@ -33,6 +33,7 @@ def tuning_panel(project: Project, data: Dataset, task: Task) -> None:
         else:
             _actions(project, data, settings, run.load() if run else None)
     if run:
+        results.say_if_outdated(run, data)
         results.show_run(run, onward=partial(_adopt, project, data, run.load()))
 
 

@@ -20,7 +20,8 @@ stored_model = lru_cache(maxsize=2)(load_model)  # a run's files never change
 
 
 def form(project: Project, data: Dataset, model: Model, path: str, folded: bool) -> Settings:
-    aimable, movable = choices(model)
+    places = {name: place for place, name in enumerate(data.names)}
+    aimable, movable = (sorted(names, key=lambda name: places.get(name, len(places))) for names in choices(model))
     saved_aims, saved_limits = project.get("aims", {}), project.get("adjust", {})
     aimed = [name for name in saved_aims if name in aimable] or model.targets
     moved = [name for name in saved_limits or data.with_role("adjustable") if name in movable][:MOST_SETTINGS]

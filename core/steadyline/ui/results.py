@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import streamlit as st
 
+from steadyline.dataset import Dataset
 from steadyline.messages import _
 from steadyline.project import Run
 from steadyline.report.document import Block, Chart, Figures, Table, Text, sections
@@ -29,6 +30,11 @@ def show_run(
         _show_tabs(run, more or {})
         if (started := st.session_state.get(f"job.{run.kind}")) and run.id >= started:  # ids sort by age
             scrolling.bring_into_view("result", run.id)
+
+
+def say_if_outdated(run: Run, data: Dataset) -> None:
+    if run.load().data["fingerprint"] != data.fingerprint:
+        st.info(_("The data has changed since the result below was made."), icon=":material/info:")
 
 
 def _show_tabs(run: Run, more: Mapping[str, Callable[[], None]]) -> None:
