@@ -85,6 +85,7 @@ def compare(
     inputs: Sequence[str] | None = None,
     horizon: int = 0,
     unordered: bool = False,
+    delays: bool = False,
     budget: float | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     seed: int = 0,
@@ -93,7 +94,7 @@ def compare(
 
     >>> compare("dryer.csv", "moisture", models=["linear", "gru"], settings={"gru": {"units": 64}})  # doctest: +SKIP
     """
-    task = Task(_names(target) or (), _names(inputs), horizon, unordered, seed=seed)
+    task = Task(_names(target) or (), _names(inputs), horizon, unordered, seed=seed, delays=delays)
     own = {name: dict(values) for name, values in (settings or {}).items()}
     return Comparison(run(data, comparing.Settings(task, _names(models) or (), own, budget)).result)
 
@@ -104,16 +105,15 @@ def run(data: Data, settings: object) -> Outcome:
 
 
 def _dataset(data: Data) -> Dataset:
-    """A frame's first column of dates is its time. One with a zone keeps its clock reading, which is plant time."""
+    """A frame's first column of dates is its time."""
     if isinstance(data, Dataset):
         return data
     if isinstance(data, str | os.PathLike):
         return read(data)
     if not isinstance(data, pl.DataFrame):
         raise TypeError("data must be a path, a Dataset or a polars frame; use polars.from_pandas for a pandas frame")
-    frame = data.with_columns(pl.selectors.datetime().dt.replace_time_zone(None))
-    times = [name for name, kind in frame.schema.items() if kind in (pl.Datetime, pl.Date)]
-    return Dataset.from_frame(frame).arranged(next(iter(times), None), None)
+    times = [name for name, kind in data.schema.items() if kind in (pl.Datetime, pl.Date)]
+    return Dataset.from_frame(data).arranged(next(iter(times), None), None)
 
 
 def _names(names: str | Sequence[str] | None) -> tuple[str, ...] | None:

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import steadyline
-from sample_data.signals import clock, wander
+from sample_data.signals import clock, respond, wander
 from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
 from steadyline.models.registry import families
@@ -27,11 +27,29 @@ def test_a_clear_relation_gets_its_equation_a_verdict_and_an_honest_range():
     comparison = steadyline.compare(frame[:2000], "y", models=["tree", "polynomial", "linear"])
     assert comparison.leaderboard["model"][0] == "linear"
     assert comparison.leaderboard.filter(model="polynomial")["standing"].item() == "tie"
-    assert "less than the average" in comparison.verdict
+    assert "of simply using the average" in comparison.verdict
     assert not checks(comparison)
     scored = comparison.model.predict(frame[2000:])
     assert frame["y"][2000:].is_between(scored["y_low"], scored["y_high"]).mean() == pytest.approx(0.9, abs=0.04)
     assert comparison.model.predict(pl.DataFrame({"x0": [0, 9], "x1": [0, 0]}))["outside"].to_list() == [False, True]
+
+
+def test_any_family_can_allow_for_dead_time_and_inertia():
+    random = np.random.default_rng(0)
+    gas, water = wander(random, 1500, 0.8), wander(random, 1500, 0.8)
+    y = 2 * respond(gas, 14) + respond(water, 3, 4.0) + random.normal(0, 0.1, 1500)
+    brand = ["A"] * 1400 + ["B"] * 100  # a level that only the refit sees moves the other signals along
+    frame = pl.DataFrame({"brand": brand, "gas": gas, "water": water, "y": y})
+    present, delayed = (steadyline.compare(frame, "y", models=["linear", "gbdt"], delays=d) for d in (False, True))
+    assert delayed.leaderboard.filter(model="gbdt")["rmse"].item() < 0.5 < 1.5 < present.leaderboard["rmse"].min()
+    assert "“gas” acts after 14 rows." in map(str, delayed.result.notes)
+    assert (delayed.model.predict(frame)["y"] - y)[30:].std() < 0.2
+
+
+def test_the_input_that_has_left_its_range_is_named():
+    frame = noise(600, 3).with_columns(pl.col("x1") + 10.0 * (pl.int_range(600) > 540))
+    found = steadyline.compare(frame, "y", models="linear").result.facts["checks"]
+    assert any(str(check["finding"]).endswith("Mostly: x1.") for check in found)
 
 
 def test_unrelated_constants_in_twenty_batches_claim_no_skill():

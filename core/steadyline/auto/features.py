@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from steadyline.auto.dynamics import Action
 from steadyline.messages import msg
 from steadyline.models.contract import Problem
 from steadyline.models.least_squares import Ridge
 from steadyline.models.scaling import Scale
 from steadyline.models.tabular import default_view, ladder, thinned
+from steadyline.ranking.actions import Action
 from steadyline.runtime.views import Lagged, Term
 
 TITLES = {

@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 
 from steadyline.auto import blend, plan
 from steadyline.auto.candidates import RIDGE, Candidate, Workshop
-from steadyline.auto.dynamics import Action, actions
 from steadyline.auto.features import feature_sets, leading_inputs
 from steadyline.auto.folds import folds
 from steadyline.auto.story import story
@@ -21,6 +20,7 @@ from steadyline.dataset import Floats
 from steadyline.messages import msg
 from steadyline.models.contract import Fit, Problem
 from steadyline.progress import SILENT
+from steadyline.ranking.actions import Action, actions
 from steadyline.storage import parse
 
 _SHRINKAGES = np.append(1e-9, np.logspace(-5, 1.5, 14))

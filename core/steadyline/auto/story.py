@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from steadyline.auto.candidates import RIDGE
-from steadyline.auto.dynamics import Action
 from steadyline.auto.features import TITLES
-from steadyline.messages import Message, duration, msg
+from steadyline.messages import Message, msg
 from steadyline.models.contract import Problem
 from steadyline.models.registry import family
+from steadyline.ranking.actions import Action
 
 
 def story(problem: Problem, chosen: Mapping[str, Any]) -> tuple[Message, ...]:
@@ -23,7 +23,7 @@ def story(problem: Problem, chosen: Mapping[str, Any]) -> tuple[Message, ...]:
         msg("{model} {share:.0%}", model=family(name).title, share=share) for name, share in families.most_common()
     ]
     actions = [Action(**each) for each in chosen["actions"]]
-    told = [_acts(each, problem.step_seconds) for each in actions if each.lag or each.tau >= 1]
+    told = [each.told(problem.step_seconds) for each in actions if each.lag or each.tau >= 1]
     if prompt := list(dict.fromkeys(each.name for each in actions if not each.lag and each.tau < 1)):
         told.append(msg("Acting at once: {names}.", names=prompt))
     told.append(msg("Auto tried {n} models and blends these: {parts}.", n=chosen["tried"], parts=parts))
@@ -32,14 +32,3 @@ def story(problem: Problem, chosen: Mapping[str, Any]) -> tuple[Message, ...]:
     if drift > 0.3:
         told.append(msg("The target drifts slowly for reasons that no tag shows, so recent rows set its level."))
     return tuple(told)
-
-
-def _acts(action: Action, step_seconds: float | None) -> Message:
-    def span(rows: float) -> Message:
-        return duration(rows * step_seconds) if step_seconds else msg("{n:g} rows", n=round(rows, 1))
-
-    when = msg("after {time}", time=span(action.lag)) if action.lag else msg("at once")
-    if action.tau < 1:
-        return msg("“{name}” acts {when}.", name=action.name, when=when)
-    tau = span(round(action.tau))
-    return msg("“{name}” acts {when}, with a time constant of {tau}.", name=action.name, when=when, tau=tau)

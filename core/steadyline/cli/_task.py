@@ -26,6 +26,7 @@ class Question:
     targets: Annotated[list[str], typer.Option("--target", help="The column to predict. May repeat.")]
     horizon: Annotated[int, typer.Option(help="Rows ahead to forecast; 0 is a soft sensor.")] = 0
     unordered: Annotated[bool, typer.Option("--unordered", help="The rows have no order: split at random.")] = False
+    delays: Annotated[bool, typer.Option("--delays", help="Also read each input at its dead time.")] = False
     inputs: Annotated[list[str] | None, typer.Option("--input", help="Use only this input. May repeat.")] = None
     ignore: Annotated[list[str] | None, typer.Option(help="Leave this column out. May repeat.")] = None
     seed: Seed = 0
@@ -41,7 +42,7 @@ class Question:
         from steadyline.evaluation.task import Task
 
         inputs = tuple(self.inputs) if self.inputs else None
-        return Task(tuple(self.targets), inputs, self.horizon, self.unordered, seed=self.seed)
+        return Task(tuple(self.targets), inputs, self.horizon, self.unordered, seed=self.seed, delays=self.delays)
 
 
 def time_left(budget: float, reserve: float = 0.0) -> float:

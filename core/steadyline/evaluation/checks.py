@@ -81,9 +81,15 @@ def _unseen_inputs(posed: Posed) -> Iterator[Check]:
     outside = posed.problem.signals.outside
     expected = 2 * len(posed.problem.inputs) / len(posed.split.train)  # each input has two extremes to pass by chance
     if outside is not None and (share := float(outside[posed.split.test].mean())) > 0.25 + 2 * expected:
+        x, names = posed.problem.signals.x[posed.split.test], posed.problem.names
+        numeric = [(each, x[:, names.index(each.name)]) for each in posed.problem.inputs if not each.levels]
+        beyond = {each.name: float(((seen < each.low) | (seen > each.high)).mean()) for each, seen in numeric}
+        found = msg("{share:.0%} of the test rows have an input outside its range in the training rows.", share=share)
+        if mostly := [name for name in sorted(beyond, key=lambda n: -beyond[n])[:3] if beyond[name] > share / 4]:
+            found = msg("{finding} Mostly: {names}.", finding=found, names=mostly)
         yield Check(
             "drift",
-            msg("{share:.0%} of the test rows have an input outside its range in the training rows.", share=share),
+            found,
             msg("The plant has moved. The downloaded model has learned these rows too; retrain if it moves again."),
         )
 

@@ -114,7 +114,8 @@ def verdict(posed: Posed, board: pl.DataFrame, winner: Entry, target: str) -> Ve
         return Verdict(text, skilled=False, too_few=True)
     if ours["gain_low"] > 0 and ours["gain"] > _WORTHWHILE and ours["validation_rmse"] < bar["validation_rmse"]:
         text = msg(
-            "“{model}” predicts “{target}” with a typical error of {ours}, {gain:.0%} less than {baseline} ({theirs}).",
+            "“{model}” predicts “{target}” with a typical error of {ours}, {gain:.0%} less than the {theirs} of "
+            "simply using {baseline}.",
             gain=min(ours["gain"], 0.99),
             **said,
         )

@@ -12,6 +12,7 @@ from steadyline.evaluation.splits import FEWEST_ROWS, SHARES, Split, split_rows,
 from steadyline.messages import Message, msg
 from steadyline.models.contract import Problem
 from steadyline.runtime.signals import Input, encode
+from steadyline.runtime.views import Term
 
 MOST_LEVELS = 50
 MOST_INPUTS = 5000
@@ -26,6 +27,7 @@ class Task:
     unordered: bool = False
     shares: tuple[float, float, float] = SHARES
     seed: int = 0
+    delays: bool = False  # a soft sensor also reads each input at the dead time that the training rows show
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,10 @@ class Posed:
         inputs = tuple(_learn_input(self.data, each.name, rows) for each in self.problem.inputs)
         split = replace(self.split, train=rows, validation=rows[:0], test=rows[:0])
         problem = _problem(self.data, self.task, split, inputs, self.problem.signals.start, self.actual)
-        return replace(self, split=split, problem=problem)
+        moved = [
+            term._replace(column=problem.names.index(self.problem.names[term.column])) for term in self.problem.delayed
+        ]
+        return replace(self, split=split, problem=replace(problem, delayed=tuple(moved)))
 
 
 def pose(data: Dataset, task: Task) -> Posed:
@@ -80,6 +85,13 @@ def pose(data: Dataset, task: Task) -> Posed:
         notes.append(msg("{n:,} rows have no target value, and were neither trained on nor scored.", n=unknown))
     if problem.signals.filled:
         notes.append(msg("{n:,} empty input cells took the last reading or the usual value.", n=problem.signals.filled))
+    if task.delays and not task.horizon:
+        from steadyline.ranking.actions import actions
+
+        late = [each for each in actions(problem) if each.lags]
+        terms = [Term(problem.names.index(each.name), lag) for each in late for lag in each.lags]
+        problem = replace(problem, delayed=tuple(terms))
+        notes += [each.told(data.step_seconds) for each in late]
     return Posed(data, task, split, problem, actual, tuple(notes))
 
 

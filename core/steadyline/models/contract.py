@@ -20,7 +20,7 @@ from steadyline.models.graph import Graph
 from steadyline.models.settings import Setting, Values, resolve
 from steadyline.progress import SILENT, Progress
 from steadyline.runtime.signals import Input, Signals, signal_names
-from steadyline.runtime.views import Lagged, View, pieces
+from steadyline.runtime.views import Lagged, Term, View, pieces
 
 LEVEL = 0.9  # the chance that a prediction's range holds the true value
 
@@ -50,6 +50,7 @@ class Problem:
     seed: int = 0
     chosen: Mapping[str, Any] = field(default_factory=dict)  # an earlier fit's choices, to be made again
     view: Lagged | None = None  # the features to use, in place of the family's own
+    delayed: tuple[Term, ...] = ()  # inputs at their dead times, to read beside the family's own
     deadline: float = math.inf  # on the clock of time.monotonic
     threads: int = field(default_factory=cores)
     progress: Progress = SILENT

@@ -71,7 +71,7 @@ def default_view(problem: Problem, memory: int) -> Lagged:
     for column, name in enumerate(problem.names):
         if name in numeric:
             terms += [Term(column, lag, 0.0, forecast) for lag in (own if column in problem.anchors else lags)]
-    return Lagged(tuple(terms))
+    return Lagged(tuple(dict.fromkeys([*terms, *problem.delayed])))
 
 
 def ladder(longest: int) -> list[int]:

@@ -53,6 +53,7 @@ def compare_panel(project: Project, data: Dataset, task: Task) -> None:
     remember(project, {"models": names, "model_settings": own})
     if st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=not (names and task.targets)):
         task = replace(task, shares=(shares[0] / 10, shares[1] / 10, shares[2] / 10), seed=seed)
+        task = replace(task, delays=task.delays and names != ["auto"])  # Auto finds them itself
         settings = {name: own.get(name, {}) for name in names}
         work.launch(project, Settings(task, tuple(names), settings, None, setpoint, auto_seconds=budget), data)
     coming = _(

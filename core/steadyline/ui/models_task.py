@@ -12,7 +12,7 @@ from steadyline.ui.choices import remember
 def task_form(project: Project, data: Dataset) -> Task:
     """Draw the question with the project's last answers, and store any change."""
     tags = data.tags
-    left, middle, right = st.columns([3, 3, 2])
+    left, middle, right = st.columns([3, 3, 2], vertical_alignment="bottom")
     stored_targets = [name for name in data.with_role("target") if name in tags]
     targets = left.multiselect(
         _("What to predict"),
@@ -40,11 +40,19 @@ def task_form(project: Project, data: Dataset) -> Task:
         horizon = st.session_state.get("models.horizon") or project.get("horizon") or 6
         span = f" ({duration(horizon * data.step_seconds)})" if data.step_seconds else ""
         horizon = right.number_input(_("Rows ahead") + span, 1, None, horizon, key="models.horizon")
+    delays = kind == "now" and right.checkbox(
+        _("Allow for dead times"),
+        not project.get("present_only"),
+        key="models.delays",
+        help=_("Also reads each input from as long ago as it takes to reach the target. Auto always does."),
+    )
+    if kind == "now":
+        remember(project, {"present_only": not delays})
     if targets and stored_targets and targets != stored_targets:
         roles = dict.fromkeys(stored_targets, "measured") | dict.fromkeys(targets, "target")
         project.put(roles=project.get("roles", {}) | roles)
     remember(project, {"horizon": horizon, "unordered": kind == "unordered"})
-    return Task(tuple(targets), None, horizon, kind == "unordered")
+    return Task(tuple(targets), None, horizon, kind == "unordered", delays=delays)
 
 
 def inputs_form(project: Project, data: Dataset, task: Task) -> tuple[str, ...]:

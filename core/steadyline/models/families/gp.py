@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from steadyline.dataset import Floats
 from steadyline.messages import msg
@@ -81,7 +82,8 @@ def _most_likely(problem: Problem, x: Floats, y: Floats, settings: Values) -> tu
     start = np.log([*np.repeat([0.8, 3][:scales], inputs) / np.sqrt(inputs), *[0.1, 0.05][-scales:]])
     bounds = [(-7, 3)] * (scales * inputs) + [(-12, 5)] * scales
     limit = {"maxfun": 10 + 10 * scales}
-    found = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, callback=on_time, options=limit)
+    with threadpool_limits(1):  # on matrices this small, threads gain little and stall on a busy computer
+        found = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, callback=on_time, options=limit)
     stretches, variances = read(found.x)
     broad, *fine = (Kernel(np.exp(each), rough=True) for each in stretches)
     return TwoScales(broad, fine[0], variances[1]) if fine else broad, float(variances[-1])

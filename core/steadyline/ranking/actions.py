@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from steadyline.dataset import BREAK, Dataset
+from steadyline.messages import Message, duration, msg
 from steadyline.models.contract import Problem
 from steadyline.ranking.delays import delay_curves
 
@@ -19,6 +20,21 @@ class Action:
     name: str
     lag: int
     tau: float
+
+    @property
+    def lags(self) -> list[int]:
+        """The earlier rows that between them show its effect."""
+        return sorted({self.lag + round(share * self.tau) for share in (0, 0.3, 0.7, 1.2, 2)} - {0})
+
+    def told(self, step_seconds: float | None) -> Message:
+        def span(rows: float) -> Message:
+            return duration(rows * step_seconds) if step_seconds else msg("{n:g} rows", n=round(rows, 1))
+
+        when = msg("after {time}", time=span(self.lag)) if self.lag else msg("at once")
+        if self.tau < 1:
+            return msg("“{name}” acts {when}.", name=self.name, when=when)
+        tau = span(round(self.tau))
+        return msg("“{name}” acts {when}, with a time constant of {tau}.", name=self.name, when=when, tau=tau)
 
 
 def actions(problem: Problem) -> list[Action]:
