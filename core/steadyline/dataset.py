@@ -131,6 +131,7 @@ class Dataset:
         """Name the time and batch columns, and put the rows in time order. Equal times keep their order.
 
         A numeric `time`, such as a counter, orders the rows (inside each batch) and is then ignored as an input.
+        A time with a zone keeps its clock reading, which is plant time.
         """
         if batch is not None:
             self.column(batch)
@@ -149,7 +150,8 @@ class Dataset:
                 msg("“{name}” cannot be read as dates and times.", name=time),
                 msg("Choose another time column, or none: the rows are then taken in file order."),
             )
-        data = replace(data, time=time).with_column(time, self.col(time).cast(pl.Datetime("us")))
+        clock = self.col(time) if self[time].dtype == pl.Date else self.col(time).dt.replace_time_zone(None)
+        data = replace(data, time=time).with_column(time, clock.cast(pl.Datetime("us")))
         if time == self.time or data[time].is_sorted():  # a repeated hour at the end of summer time stays as read
             return data
         return data.with_table(data.table.sort(self.col(time), maintain_order=True, nulls_last=True))

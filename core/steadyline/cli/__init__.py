@@ -1,5 +1,7 @@
 """The `steadyline` command. Each module here with a function `command` is one sub-command, named after it."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -46,7 +48,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    atexit.register(gc.freeze)  # or Python ends with a long search for garbage
     first = arguments[0].replace("-", "_") if arguments else None
     starts_app = first is None or (first.startswith("_") and "--help" not in arguments)
     try:

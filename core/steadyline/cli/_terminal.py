@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield SILENT
         return
     from rich import progress as bars
@@ -55,4 +55,4 @@ def print_table(frame: "pl.DataFrame") -> None:
         table.add_column(Text(series.name), justify="right" if series.dtype.is_numeric() else "left")
     for row in frame.iter_rows():
         table.add_row(*(Text("" if v is None else f"{v:.5g}" if isinstance(v, float) else str(v)) for v in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    Console(width=None if sys.stdout and sys.stdout.isatty() else 200).print(table)

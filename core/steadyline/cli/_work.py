@@ -20,10 +20,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a ta
 Report = Annotated[bool, typer.Option(help="Also write report.html.")]
 
 
-def analyse(data: "Dataset", settings: object) -> "Result":
-    """Run with a progress bar, and say on standard error what was left out or assumed."""
+def analyse(data: "Dataset", settings: object, report: bool = True) -> "Result":
+    """Run with a progress bar, and say on standard error what was left out or assumed. `report`: one will follow."""
     from steadyline.workflow import execute
 
+    if report:
+        from steadyline.report.formats import engine
+
+        engine.start()
     with progress_bar() as progress:
         result = execute(data, settings, progress)
     tell(*result.notes)

@@ -46,7 +46,7 @@ def command(
             msg('“{name}” was taken as the brand. To pool all batches, put brand = "" in the stages file.', name=brand)
         )
     settings = Settings(line.stages, line.batch, brand or None, in_use, refit_after, accept_shift)
-    result = analyse(data, settings)
+    result = analyse(data, settings, report)
     save(result, out, report, batches=published(result.tables["batches"]))
     tell(*result.facts["warnings"])
     print(result.verdict)

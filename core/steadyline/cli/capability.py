@@ -29,7 +29,7 @@ def command(
     if lsl is None and usl is None:
         raise SteadylineError(msg("Capability needs a specification limit."), msg("Give --lsl, --usl or both."))
     data = load(file, time=time, batch=batch, day_first=day_first)
-    result = analyse(data, Settings(column, (Limit(lsl, usl),), subgroup=subgroup, steady=steady))
+    result = analyse(data, Settings(column, (Limit(lsl, usl),), subgroup=subgroup, steady=steady), report=False)
     stage = result.facts["stages"][0]
     indices = stage["indices"]
     if not as_json:

@@ -55,6 +55,6 @@ def command(
         group,
         {name: number(value) for name, value in pairs(setpoint).items()},
     )
-    result = analyse(data, settings)
+    result = analyse(data, settings, report)
     save(result, out, report, edges=result.tables["edges"])
     print(result.verdict)

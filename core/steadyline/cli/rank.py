@@ -29,7 +29,7 @@ def command(
     from steadyline.workflow import rank
 
     data = load(file, time=time, batch=batch, day_first=day_first)
-    result = analyse(data, rank.Settings(target, None, unordered, longest_lag, sweep, seed))
+    result = analyse(data, rank.Settings(target, None, unordered, longest_lag, sweep, seed), report=False)
     tell(result.verdict)
     ranking = result.tables["ranking"]
     if as_json:

@@ -1,7 +1,5 @@
 """`steadyline read`."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -42,7 +40,6 @@ def command(
     from steadyline.sources.files.options import Kind, ReadOptions
     from steadyline.sources.writing import check_format
 
-    atexit.register(gc.freeze)  # or Python spends a twentieth of the time on a last search for garbage
     check_format(out)
     kinds: dict[str, Kind] = dict.fromkeys(text or [], "text")
     kinds.update((name, "number") for name in number or [])

@@ -57,7 +57,7 @@ def command(
         learners=() if quick else Settings.learners,
         seed=seed,
     )
-    result = analyse(load(file, time=time, batch=batch, day_first=day_first), settings)
+    result = analyse(load(file, time=time, batch=batch, day_first=day_first), settings, report)
     methods = pl.DataFrame([{"signal": g["signal"]} | score for g in result.facts["guides"] for score in g["scores"]])
     save(result, out, report, reference=result.tables["reference"], ranking=result.tables["ranking"], methods=methods)
     print_table(methods)

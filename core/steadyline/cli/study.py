@@ -29,7 +29,7 @@ def command(
 
     ranking = rank.Settings(target, unordered=unordered, longest_lag=longest_lag, seed=seed)
     data = load(file, time=time, batch=batch, day_first=day_first)
-    result = analyse(data, study.Settings(ranking, model, most, seconds_each))
+    result = analyse(data, study.Settings(ranking, model, most, seconds_each), report=False)
     tell(result.verdict)
     if as_json:
         print_json({"chosen": result.facts["chosen"], "sets": result.tables["sets"].to_dicts()})
