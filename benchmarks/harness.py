@@ -1,6 +1,7 @@
 """What every benchmark shares: options, clocks and the table of figures."""
 
 import json
+import math
 import os
 import shutil
 import sys
@@ -49,6 +50,7 @@ class Bench:
     public_data: Path | None = None
     peers: dict[str, str] = field(default_factory=dict)  # a peer's name -> the Python or Rscript that has it
     ways: Sequence[str] = WAYS
+    cap: float = math.inf  # megabytes; a whole process that holds more is killed
 
     def record(self, what: str, value: float, unit: str = "s", target: str = "") -> None:
         print(f"| {what} | {_figure(value)} {unit} | {target} |", flush=True)
@@ -73,10 +75,12 @@ class Bench:
         log = self.folder / "output.txt"
         with log.open("wb") as output, (self.folder / "errors.txt").open("wb+") as errors:
             child = psutil.Popen([str(part) for part in command], stdout=output, stderr=errors)
-            cost = _watched(child, child.wait)
+            cost = _watched(child, child.wait, self.cap)
             if child.returncode:
                 errors.seek(0)
-                raise RuntimeError(f"{command} failed: {errors.read()[-2000:].decode(errors='replace')}")
+                raise RuntimeError(
+                    f"{command} failed at {cost.megabytes:,.0f} MB: {errors.read()[-2000:].decode(errors='replace')}"
+                )
         return Cost(cost.seconds, cost.megabytes, log.read_text(encoding="utf-8"))
 
     def here(self, work: Callable[[], object]) -> Cost:
@@ -140,7 +144,7 @@ class Bench:
         return json.loads(cost.output.splitlines()[-1])
 
 
-def _watched(process: psutil.Process, work: Callable[[], object]) -> Cost:
+def _watched(process: psutil.Process, work: Callable[[], object], cap: float = math.inf) -> Cost:
     """The time that `work` takes, and meanwhile the peak memory of `process` with its children."""
     peak, done, first = 0, threading.Event(), _family(process)
 
@@ -151,6 +155,9 @@ def _watched(process: psutil.Process, work: Callable[[], object]) -> Cost:
             if time.perf_counter() - listed > 0.5:  # listing children is dear enough to slow what is timed
                 family, listed = _family(process), time.perf_counter()
             peak = max(peak, sum(map(_resident, family)))
+            if peak > cap * 1e6:
+                process.kill()
+                return
             if done.wait(0.02):
                 return
 
