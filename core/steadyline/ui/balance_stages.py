@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields
+from functools import partial
 
 import polars as pl
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from steadyline.balance.propose import propose_brand, propose_stages
 from steadyline.balance.stages import Line, Stage
@@ -37,8 +39,8 @@ def stages_editor(project: Project, data: Dataset) -> Line:
             _("Save stages"), line.to_toml(), "stages.toml", icon=":material/download:", on_click="ignore"
         )
         with st.popover(_("Load stages"), icon=":material/upload:"):
-            load = session.localised(_load)
-            st.file_uploader(_("A stages file"), "toml", key="balance.file", on_change=load, args=(project,))
+            load = session.with_value("balance.file", partial(_load, project))
+            st.file_uploader(_("A stages file"), "toml", key="balance.file", on_change=load)
     if line != (Line.from_mapping(stored) if stored else draft):
         project.put(**{"balance.line": line.to_mapping()})
     return line
@@ -83,8 +85,8 @@ def _stage(number: int, row: dict[str, object]) -> Stage:
     )
 
 
-def _load(project: Project) -> None:
-    if upload := st.session_state["balance.file"]:
+def _load(project: Project, upload: UploadedFile | None) -> None:
+    if upload:
         with errors_shown():
             project.put(**{"balance.line": Line.from_toml(upload.getvalue()).to_mapping()})
             st.session_state[_LOADED] = upload.file_id

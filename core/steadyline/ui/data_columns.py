@@ -1,6 +1,7 @@
 """A project's columns: which orders the rows, which names the batch, the part that each plays, and a look at all."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -34,14 +35,13 @@ def choose_order(project: Project, raw: Dataset) -> None:
             list(labels),
             format_func=labels.__getitem__,
             key=key,
-            on_change=session.localised(_reorder),
-            args=(project, option, key),
+            on_change=session.with_value(key, partial(_reorder, project, option)),
         )
 
 
-def _reorder(project: Project, option: str, key: str) -> None:
+def _reorder(project: Project, option: str, name: str) -> None:
     settings = load.source(project)
-    data_opening.start(project, replace(settings, options=replace(settings.options, **{option: st.session_state[key]})))
+    data_opening.start(project, replace(settings, options=replace(settings.options, **{option: name})))
 
 
 def choose_role(project: Project, data: Dataset, role: Role, label: str, hint: str) -> None:
@@ -49,14 +49,13 @@ def choose_role(project: Project, data: Dataset, role: Role, label: str, hint: s
     names = [name for name in names if name not in (data.time, data.batch)]
     key = f"data.role.{role}"
     st.session_state[key] = [name for name in data.with_role(role) if name in names]
-    st.multiselect(
-        label, names, key=key, help=hint, placeholder=_("None"), on_change=_assign, args=(project, data, role, key)
-    )
+    assign = session.with_value(key, partial(_assign, project, data, role))
+    st.multiselect(label, names, key=key, help=hint, placeholder=_("None"), on_change=assign)
 
 
-def _assign(project: Project, data: Dataset, role: Role, key: str) -> None:
+def _assign(project: Project, data: Dataset, role: Role, names: list[str]) -> None:
     released = dict.fromkeys(data.with_role(role), "measured")
-    project.put(roles=project.get("roles", {}) | released | dict.fromkeys(st.session_state[key], role))
+    project.put(roles=project.get("roles", {}) | released | dict.fromkeys(names, role))
 
 
 def offer_codes(project: Project, raw: Dataset) -> None:

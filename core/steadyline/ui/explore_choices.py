@@ -6,14 +6,12 @@ import streamlit as st
 
 from steadyline.messages import _
 from steadyline.project import Project
-
-
-def _keep(project: Project, key: str) -> None:
-    project.put(**{key: st.session_state[key]})
+from steadyline.ui import session
 
 
 def _remembering(project: Project, name: str) -> dict[str, Any]:
-    return {"key": f"explore.{name}", "on_change": _keep, "args": (project, f"explore.{name}")}
+    key = f"explore.{name}"
+    return {"key": key, "on_change": session.with_value(key, lambda value: project.put(**{key: value}))}
 
 
 def one(project: Project, name: str, label: str, options: list[str], default: str | None) -> str:

@@ -1,5 +1,7 @@
 """The graph on the page: picking a node shows what acts on it."""
 
+from typing import Any
+
 import polars as pl
 import streamlit as st
 
@@ -7,6 +9,7 @@ from steadyline.charts.network import PICK, graph, is_wide
 from steadyline.messages import _
 from steadyline.project import Run
 from steadyline.report.network import influences, legend
+from steadyline.ui import session
 from steadyline.ui.results import show_blocks
 from steadyline.ui.text import md
 
@@ -16,14 +19,16 @@ def graph_tab(run: Run) -> None:
     nodes, edges = result.tables["nodes"], result.tables["edges"]
     picker, chart = f"network.node.{run.id}", f"network.graph.{run.id}"
 
-    def clicked() -> None:
-        points = st.session_state[chart]["selection"][PICK]
+    def clicked(event: Any) -> None:
+        points = event["selection"][PICK]
         st.session_state[picker] = points[0].get("name") if points else None
 
     picked = st.session_state.get(picker)
     left, right = (st.container(), st.container()) if is_wide(nodes, edges) else st.columns([2, 1])
     with left:
-        st.altair_chart(graph(nodes, edges, picked), width="stretch", key=chart, on_select=clicked)
+        st.altair_chart(
+            graph(nodes, edges, picked), width="stretch", key=chart, on_select=session.with_value(chart, clicked)
+        )
         st.caption(legend())
     with right:
         st.selectbox(

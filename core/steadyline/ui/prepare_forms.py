@@ -22,6 +22,7 @@ from steadyline.prepare.step import Step, free_name
 from steadyline.prepare.summary import Summary
 from steadyline.prepare.syntax import quoted
 from steadyline.ui import prepare_fields as fields
+from steadyline.ui import session
 from steadyline.ui.explore_trends import period_form
 from steadyline.ui.prepare_joins import batch_table_form, lab_form
 from steadyline.ui.text import md
@@ -228,7 +229,7 @@ def _formula(data: Dataset) -> Step | None:
         data.tags,
         None,
         key="prepare.insert",
-        on_change=_insert,
+        on_change=session.with_value("prepare.insert", _insert),
         placeholder=_("Insert a tag"),
         label_visibility="collapsed",
     )
@@ -238,8 +239,8 @@ def _formula(data: Dataset) -> Step | None:
     return Formula(name=name or free_name(data, _("New tag")), formula=formula, unit=unit.strip())
 
 
-def _insert() -> None:
-    if chosen := st.session_state["prepare.insert"]:
+def _insert(chosen: str | None) -> None:
+    if chosen:
         st.session_state["prepare.formula"] += quoted(chosen)
     st.session_state["prepare.insert"] = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import streamlit as st
 
@@ -32,6 +32,19 @@ def localised(function: Callable[P, T]) -> Callable[P, T]:
             return function(*args, **kwargs)
 
     return speaking
+
+
+def with_value(key: str, act: Callable[[Any], None]) -> Callable[[], None]:
+    """A callback that hands `act` the value of the widget `key`.
+
+    It does nothing once `open_project` has forgotten the widget: the browser may still send a change of it.
+    """
+
+    def changed() -> None:
+        if key in st.session_state:
+            act(st.session_state[key])
+
+    return localised(changed)
 
 
 def project() -> "Project | None":
