@@ -1,3 +1,7 @@
+import errno
+from pathlib import Path
+
+import polars as pl
 import pytest
 
 from steadyline.prepare.replay import replay
@@ -80,6 +84,52 @@ def test_upload_an_empty_file_and_lose_nothing(opened, append):
     assert "no rows of data" in opened.error[0].value
     project = only_project()
     assert (len(project.data()), len(list(project.path.glob("originals/*")))) == (6, 1)
+
+
+@pytest.mark.parametrize("append", [False, True])
+@pytest.mark.parametrize("filled_by", ["the upload", "its table"])
+def test_an_upload_onto_a_full_disk_leaves_nothing_behind(opened, monkeypatch, append, filled_by):
+    def half_written(path, content):
+        if path.name == "export.csv":
+            write(path, content[:10])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    def refused(*_arguments, **_options):
+        raise pl.exceptions.ComputeError("No space left on device (os error 28)")
+
+    write = Path.write_bytes
+    opened.toggle[0].set_value(append).run()
+    if filled_by == "the upload":
+        monkeypatch.setattr(Path, "write_bytes", half_written)
+    else:
+        monkeypatch.setattr(pl.DataFrame, "write_parquet", refused)
+    upload(opened, "时间,出口水分,TIC101.PV\n2019-04-16 08:06:00,13,180\n".encode())
+    assert "The disk is full" in opened.error[0].value
+    project = only_project()
+    assert (len(project.data()), len(list(project.path.glob("originals/*"))), project.get("pending")) == (6, 1, None)
+
+
+def test_a_reading_that_was_killed_inside_the_app_says_so_and_can_be_finished():
+    project = Project.create("plant")
+    (folder := load.new_folder(project)).mkdir(parents=True)
+    (folder / "plant.csv").write_text("x,y\n1,5\n2,6\n")
+    project.put(pending={"settings": load.adding(project, [folder / "plant.csv"])})
+    app = open_page("data", project)
+    assert "stopped before it finished" in app.warning[0].value
+    assert not click(app, "Try again").warning
+    assert project.data()["y"].to_list() == [5, 6]
+
+
+def test_a_change_that_arrives_after_its_widget_was_forgotten_is_passed_over(opened):
+    opened.multiselect("data.role.target").set_value(["TIC101.PV"])
+    opened.selectbox("data.time").set_value("")
+    sent = opened._tree.get_widget_states()  # what the browser still holds
+    for key in ("data.role.target", "data.time"):
+        del opened.session_state[key]  # as `open_project` does
+    assert not opened._run(sent).error
+    assert not opened.exception
+    assert (only_project().data().with_role("target"), only_project().data().time) == (["出口水分"], "时间")
 
 
 def test_a_large_upload_is_a_job(monkeypatch):

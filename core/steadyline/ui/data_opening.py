@@ -1,20 +1,23 @@
 """The ways in which data gets into a project, and a reading that is under way or waits for an answer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from steadyline import jobs
 from steadyline.errors import SteadylineError
 from steadyline.messages import _
 from steadyline.project import Project
 from steadyline.sources.cases import CASES
 from steadyline.sources.files.options import check_size
-from steadyline.storage import parse
+from steadyline.storage import parse, remove
 from steadyline.ui import data_options, databases, session, uploads, work
 from steadyline.ui.tabs import lazy_tabs
 from steadyline.ui.text import errors_shown, md, show_error
@@ -22,6 +25,7 @@ from steadyline.workflow import load
 
 _ERROR = "keep.data.error"
 _UPLOADS = "keep.data.uploads"  # a count in the uploader's key, which empties it after each use
+_FAILURES = (SteadylineError, OSError, MemoryError, pl.exceptions.PolarsError)  # Polars meets a full disk too
 
 
 def start(project: Project, settings: load.Settings) -> None:
@@ -32,8 +36,13 @@ def start(project: Project, settings: load.Settings) -> None:
         else:
             project.put(pending={"settings": settings})
             work.launch(project, settings)
-    except SteadylineError as error:
-        st.session_state[_ERROR] = error
+    except _FAILURES as error:
+        _fail(project, error)
+
+
+def _fail(project: Project, error: Exception) -> None:
+    st.session_state[_ERROR] = error
+    with suppress(OSError):  # on a full disk; Go back is then offered
         _give_up(project)
 
 
@@ -67,12 +76,18 @@ def _upload(project: Project | None) -> None:
 
 
 def _take(chosen: list[UploadedFile], current: Project | None, append: bool) -> None:
-    """A bad file leaves the tab's own project in place."""
+    """A bad file or a full disk leaves the tab's own project in place, and nothing of the upload."""
     check_size(sum(upload.size for upload in chosen))
     project = current if current and append else Project.create(Path(chosen[0].name).stem)
+    folder = load.new_folder(project)
     with st.spinner(_("Reading…")):
-        start(project, load.adding(project, uploads.save(chosen, load.new_folder(project))))
-    if project != current and _ERROR not in st.session_state:
+        try:
+            start(project, load.adding(project, uploads.save(chosen, folder)))
+        except OSError as error:
+            _fail(project, error)
+    if _ERROR in st.session_state:
+        remove(folder)
+    elif project != current:
         session.open_project(project)
         if current and current.get("pending"):
             _give_up(current)
@@ -102,15 +117,28 @@ def unfinished(project: Project | None) -> bool:
     settings = parse(load.Settings, pending["settings"])
     if question := pending.get("question"):
         _ask(project, settings, question)
-    elif settings.files and settings.files != load.source(project).files:
-        with st.expander(_("Reading options")):
-            if options := data_options.form(settings.options, None, "pending"):
-                start(project, replace(settings, options=options))
-                st.rerun()
+    else:
+        _offer_again(project, settings)
     if st.button(_("Go back"), icon=":material/undo:", type="tertiary"):
         _give_up(project)
         st.rerun()
     return bool(question)
+
+
+def _offer_again(project: Project, settings: load.Settings) -> None:
+    """A job tells of its own failure. A reading inside the app leaves none when the app is killed."""
+    if not any(job.status().error for job in jobs.jobs(project, "load")[:1]):
+        st.warning(
+            _("The last reading was stopped before it finished. Nothing was changed."), icon=":material/warning:"
+        )
+    if st.button(_("Try again"), icon=":material/refresh:", type="primary"):
+        start(project, settings)
+        st.rerun()
+    if settings.files and settings.files != load.source(project).files:
+        with st.expander(_("Reading options")):
+            if options := data_options.form(settings.options, None, "pending"):
+                start(project, replace(settings, options=options))
+                st.rerun()
 
 
 def _ask(project: Project, settings: load.Settings, question: dict[str, Any]) -> None:
