@@ -12,7 +12,7 @@ from sample_data.graphs import random_network
 from sample_data.signals import clock, wander
 from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
-from steadyline.export.modelfile import load_model
+from steadyline.export.modelfile import load_model, unproven
 from steadyline.optimise.response import network_of
 from steadyline.report.formats import render
 from steadyline.sources.samples import read_sample
@@ -61,6 +61,31 @@ def test_the_change_of_standard_is_found_and_the_network_beats_both_baselines_af
     off = result.tables["deviations"]
     assert (off["network"] < 0.6 * off["setpoint"]).all()
     assert (off["network"] < 0.6 * off["recent"]).all()
+    assert result.good
+    assert "are off by" in str(result.verdict)
+
+
+def test_a_network_that_was_not_tested_is_not_called_good():
+    result = run(chain())
+    assert edges(result) and not result.good
+    assert "untested" in str(result.verdict)
+
+
+def test_one_well_predicted_key_parameter_does_not_cover_for_another():
+    a, noise, other = np.random.default_rng(0).normal(size=(3, 400))
+    result = run({"a": a, "y": 5 + a + 0.1 * noise, "z": 50 + other}, roles={"y": "target", "z": "target"})
+    assert not result.good
+    assert unproven(load_model(result.files["model.zip"])) == ["z"]
+
+
+def test_causes_that_explain_little_are_not_called_good_although_the_test_was_won():
+    a, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    y = 50 + a + noise * np.where(np.arange(2000) < 1400, 5, 0.3)
+    result = run({"a": a, "y": y}, roles={"y": "target"})
+    off = result.tables["deviations"].row(0, named=True)
+    assert off["network"] < 0.6 * min(off["setpoint"], off["recent"])
+    assert not result.good
+    assert "explain only" in str(result.verdict)
 
 
 def test_the_model_file_predicts_with_honest_ranges(sample):
@@ -116,7 +141,7 @@ def test_independent_slow_series_get_an_edge_only_by_rare_chance():
     generators = map(np.random.default_rng, range(8))
     results = [run({name: wander(rng, 1431, 0.98) for name in "abcdef"}) for rng in generators]
     assert sum(len(edges(result)) for result in results) <= 1
-    assert all(result.good == bool(edges(result)) for result in results)
+    assert not any(result.good for result in results)
 
 
 def test_a_real_link_between_slow_series_survives():

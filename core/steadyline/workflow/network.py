@@ -10,7 +10,7 @@ import polars as pl
 from steadyline.dataset import Dataset, Role, Rows
 from steadyline.errors import SteadylineError
 from steadyline.messages import Message, msg
-from steadyline.network import standards
+from steadyline.network import findings, standards
 from steadyline.network.fitted import Network
 from steadyline.network.graph import ancestors
 from steadyline.network.influence import edge_table, node_table
@@ -70,12 +70,14 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
             )
     progress(0.9, msg("Checking the model file"))
     files = {"edges.csv": csv_bytes(edges), "network.pgmpy.json": network.pgmpy_json().encode()}
-    verdict, good = _verdict(edges, len(nodes), tables.get("deviations"))
+    verdict, proven = findings.verdict(edges, nodes, tables.get("deviations"))
+    unproven = [name for name in keys if name not in proven]
     later = np.arange(seen.source[test[0]], len(data)) if seen.ordered else seen.source[test]
     try:
-        files["model.zip"] = _pack(data, settings, network, keys, before, later, good)
+        files["model.zip"] = _pack(data, settings, network, keys, before, later, unproven)
     except SteadylineError as error:
         notes.append(msg("No model file was made. {cause} {remedy}", cause=error.cause, remedy=error.remedy))
+    good = bool(keys) and not unproven
     return Result("network", msg("Network of {n} tags", n=len(nodes)), verdict, good, notes, tables, facts, files)
 
 
@@ -114,7 +116,13 @@ def _test_facts(data: Dataset, seen: Observations, changes: list[int], train: in
 
 
 def _pack(
-    data: Dataset, settings: Settings, network: Network, keys: list[str], before: Observations, later: Rows, good: bool
+    data: Dataset,
+    settings: Settings,
+    network: Network,
+    keys: list[str],
+    before: Observations,
+    later: Rows,
+    unproven: list[str],
 ) -> bytes:
     """The model file. Without key parameters it predicts the tag with the most causes; `optimise` can aim at any.
 
@@ -140,30 +148,5 @@ def _pack(
         raise SteadylineError(msg("A key parameter has no reading in the test rows."), msg("Export a longer period."))
     half_widths = np.array([margins(each, LEVEL) for each in known])
     fit = as_fit(network, {name: Term(i) for i, name in enumerate(problem.names)}, targets)
-    about = {"family": "network", "settings": settings, "scores": [], "unproven": [] if good else keys}
+    about = {"family": "network", "settings": settings, "scores": [], "unproven": unproven}
     return pack(data, problem, fit, half_widths, about)
-
-
-def _verdict(edges: pl.DataFrame, tags: int, deviations: pl.DataFrame | None) -> tuple[Message, bool]:
-    if edges.is_empty():
-        return msg(
-            "No links were found among the {tags} tags: they vary independently, or there are too few rows.", tags=tags
-        ), False
-    found = msg(
-        "{edges} links among {tags} tags; the data cannot tell the direction of {open}.",
-        edges=len(edges),
-        tags=tags,
-        open=int((~edges["directed"]).sum()),
-    )
-    if deviations is None or deviations.is_empty():
-        return found, True
-    off = deviations.select(pl.col("network", "setpoint", "recent").mean()).row(0, named=True)
-    good = off["network"] < 0.97 * min(off["setpoint"], off["recent"])
-    tested = msg(
-        "On unseen rows the key parameters are predicted to {network:.2f} %, against {setpoint:.2f} % for the "
-        "set-point and {recent:.2f} % for the recent mean.",
-        **off,
-    )
-    if not good:
-        tested = msg("{first} {second}", first=tested, second=msg("That is no real gain, so act on it with care."))
-    return msg("{first} {second}", first=found, second=tested), good
