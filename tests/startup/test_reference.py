@@ -11,8 +11,9 @@ from sample_data.startups import GAIN, startups
 from steadyline.dataset import Dataset
 from steadyline.errors import SteadylineError
 from steadyline.report.startup import guides
-from steadyline.startup import averages
+from steadyline.startup import averages, findings, propose
 from steadyline.startup.batches import cut, from_start
+from steadyline.startup.guide import Curve, Guide, Score
 from steadyline.workflow import execute
 from steadyline.workflow.startup import Settings
 
@@ -188,3 +189,27 @@ def test_on_public_batches_it_is_no_worse_than_the_mean_curve(public_data, name,
     curves, plain = later.curves(signal, 60), cut(dataset(early), "Batch").curves(signal, 60).mean(0)
     assert rmse(curves - reference["value"].to_numpy()) <= 1.001 * rmse(curves - plain)
     assert 0.85 <= held(curves, reference) <= 0.95
+
+
+@pytest.mark.parametrize("setting", ["HeaterSP", "TIC101.B"])
+def test_a_measurement_is_proposed_and_not_its_set_point(setting):
+    step, noise = np.tile(np.arange(30), 8), np.random.default_rng(0).normal(size=240)
+    values = step * 2.0 if setting == "HeaterSP" else np.where(step < 7, 20.0, 80.0)  # a ramp, or a single step
+    frame = pl.DataFrame({"Batch": np.repeat(np.arange(8), 30), setting: values, "Heater": step * 2 + 3 * noise})
+    assert propose.signal(cut(dataset(frame).with_roles({setting: "adjustable"}), "Batch"), 15, None) == "Heater"
+
+
+@pytest.mark.parametrize(
+    ("rmse", "held", "sound", "said"),
+    [
+        (0.7, 0.9, True, "30% less"),
+        (0.96, 0.85, True, "about the same"),
+        (1.2, 0.9, False, "no better"),
+        (0.7, 0.6, False, "too narrow"),
+    ],
+)
+def test_a_reference_is_good_only_if_its_band_held_and_it_is_no_worse_than_the_mean(rmse, held, sound, said):
+    scores = [Score("recent", None, rmse, rmse, held, 0, None), Score("mean", None, 1, 1, 0.9, 0, None)]
+    guide = Guide("T", "T", "", Curve("recent", [0], [1]), None, scores, tested=10)
+    assert findings.is_sound(guide) == sound
+    assert said in str(findings.verdict(guide))

@@ -55,8 +55,8 @@ def _reference(result: Result, guide: Guide, first: bool) -> list[Block]:
     caption = _("Method: {method}.", method=method_names()[guide.best.method])
     if values := [f"{each.label} = {given.get(each.name, each.usual):.4g}" for each in guide.best.conditions]:
         caption += " " + _("Drawn for {values}; batches that began otherwise have a band of their own.", values=values)
-    said: list[Block] = [] if first else [Text(str(findings.verdict(guide)))]
-    return [*said, Chart("", chart, caption)]
+    said = Text(str(findings.verdict(guide)), "good" if findings.is_sound(guide) else "warning")
+    return [*([] if first else [said]), Chart("", chart, caption)]
 
 
 def _methods(guide: Guide) -> Table:

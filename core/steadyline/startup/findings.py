@@ -5,6 +5,17 @@ from collections.abc import Sequence
 from steadyline.messages import Message, msg
 from steadyline.startup.guide import Guide
 
+_TIE = 0.05  # a smaller difference from the plain mean curve is chance, on so few test batches
+_LEAST_HELD = 0.8  # by a band that is drawn for 90 %
+
+
+def is_sound(guide: Guide) -> bool:
+    """Whether, on the test batches, the band held and the curve was at least as good as the plain mean."""
+    own, plain = guide.score(guide.best.method), guide.score("mean")
+    if own is None or plain is None or guide.tested < 2:
+        return False
+    return own.held >= _LEAST_HELD and own.rmse <= (1 + _TIE) * plain.rmse
+
 
 def verdict(guide: Guide) -> Message:
     own, plain = guide.score(guide.best.method), guide.score("mean")
@@ -15,9 +26,17 @@ def verdict(guide: Guide) -> Message:
         )
     miss = f"{own.rmse:.3g} {guide.unit}".strip()
     held = msg("Its band held {held:.0%} of the points of the last {n} batches.", held=own.held, n=guide.tested)
-    if own.rmse >= 0.97 * plain.rmse:
+    if own.held < _LEAST_HELD:
+        held = msg("{said} {held}", said=held, held=msg("It is drawn for 90%, so treat it as too narrow."))
+    if own.rmse > (1 + _TIE) * plain.rmse:
         said = msg(
             "The reference for “{name}” is typically off by {miss}, no better than the plain mean curve.",
+            name=guide.signal,
+            miss=miss,
+        )
+    elif own.rmse >= (1 - _TIE) * plain.rmse:
+        said = msg(
+            "The reference for “{name}” is typically off by {miss}, about the same as the plain mean curve.",
             name=guide.signal,
             miss=miss,
         )

@@ -66,7 +66,7 @@ def run(data: Dataset, settings: Settings, progress: Progress = SILENT) -> Resul
         kind="startup",
         title=msg("Start-up of {names}", names=list(settings.signals)),
         verdict=findings.verdict(guides[0]),
-        good=guides[0].tested >= 2,
+        good=findings.is_sound(guides[0]),
         notes=[*notes, *findings.notes(guides, settings.given, settings.learners, len(chosen.names))],
         tables={"reference": reference, "ranking": ranking, "curves": _overlays(batches, ranking, guides, settings)},
         facts={
