@@ -1,5 +1,6 @@
 """Rewrite the sample files: `<name>.csv` for each module here that has a function `sample`."""
 
+import argparse
 import pkgutil
 from importlib import import_module
 from pathlib import Path
@@ -20,6 +21,7 @@ def sample_files() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser("python -m sample_data", description=__doc__).parse_args()
     for path, text in sample_files().items():
         path.write_text(text, encoding="utf-8", newline="\n")
         print(path.name)

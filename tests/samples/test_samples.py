@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from sample_data import dryer
-from sample_data.__main__ import sample_files
+from sample_data.__main__ import FOLDER, sample_files
 from sample_data.signals import respond
 from sample_data.simulator import plant
 from steadyline.errors import SteadylineError
@@ -59,6 +59,14 @@ def test_a_sample_opens_with_all_its_names_in_either_language(name):
     assert "simulated" in english.title and "模拟" in project.name
     assert not any(column.isascii() for column in chinese.names)
     assert [(c.unit, c.role) for c in chinese.columns] == [(c.unit, c.role) for c in english.columns]
+
+
+@pytest.mark.parametrize(("option", "code"), [("--help", 0), ("--mistyped", 2)])
+def test_an_option_does_not_rewrite_the_files(option, code):
+    before = {path: path.stat().st_mtime_ns for path in FOLDER.glob("*.csv")}
+    done = subprocess.run([sys.executable, "-m", "sample_data", option], cwd=FOLDER.parent, capture_output=True)
+    assert (done.returncode, b"usage:" in done.stdout + done.stderr) == (code, True)
+    assert {path: path.stat().st_mtime_ns for path in before} == before
 
 
 def test_an_unknown_sample_is_refused():
