@@ -3,7 +3,7 @@
 import streamlit as st
 
 from steadyline.messages import _, from_json, to_json
-from steadyline.ui import page, results, session, work
+from steadyline.ui import page, pickers, results, session, work
 
 page.heading(_("Optimise"), _("Find the smallest change of the settings that puts the key parameters on target."))
 project, data = page.need_data("line")
@@ -19,16 +19,8 @@ from steadyline.ui.optimise_form import form, remember, stored_model  # noqa: E4
 
 top = st.container(horizontal=True, vertical_alignment="bottom")
 path = top.selectbox(_("Model"), list(models), format_func=models.__getitem__, key="optimise.model", width=420)
-modes = {"advice": _("Advice"), "whatif": _("What if")}
-mode = top.segmented_control(
-    _("View"),
-    list(modes),
-    default="advice",
-    required=True,
-    format_func=modes.__getitem__,
-    key="optimise.view",
-    label_visibility="collapsed",
-)
+with top:
+    mode = pickers.view(_("View"), {"advice": _("Advice"), "whatif": _("What if")}, "optimise.view")
 model = stored_model(path)
 settings = form(project, data, model, path, folded=mode == "whatif" or bool(project.runs("optimise")))
 ready = bool(settings.aims and settings.adjust)

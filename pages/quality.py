@@ -1,9 +1,7 @@
 """Quality: control charts and capability for one tag, or a watch over all tags at once."""
 
-import streamlit as st
-
 from steadyline.messages import _
-from steadyline.ui import page, quality_forms, results, work
+from steadyline.ui import page, pickers, quality_forms, results, work
 
 page.heading(_("Quality"), _("Is the process stable, and can it hold its limits?"))
 project, data = page.need_data("dryer")
@@ -11,16 +9,7 @@ if not data.tags:
     page.lacks(_("The data has no numeric column."), "data", _("Open your own data"))
 
 views = {"quality": _("One tag"), "multivariate": _("All tags at once")}
-kind = st.segmented_control(
-    _("What to check"),
-    list(views),
-    default="quality",
-    required=True,
-    format_func=views.__getitem__,
-    key="quality.view",
-    label_visibility="collapsed",
-    persist_state="session",
-)
+kind = pickers.view(_("What to check"), views, "quality.view", persist="session")
 settings, pressed = quality_forms.one_tag(project, data) if kind == "quality" else quality_forms.all_tags(project, data)
 if pressed:
     work.launch(project, settings, data)

@@ -13,7 +13,7 @@ from steadyline.sources import influx_read
 from steadyline.sources.influx import Client, Connection
 from steadyline.sources.influx_query import Aggregate, Selection
 from steadyline.sources.influx_write import proposed_tags
-from steadyline.ui import session, work
+from steadyline.ui import pickers, session, work
 from steadyline.ui.databases_loading import PREVIEW_ROWS, preview_or_load, remembered
 from steadyline.ui.text import md
 from steadyline.workflow import read_influx, write_influx
@@ -28,15 +28,7 @@ def form() -> None:
     if (server := connect()) is None:
         return
     ways = {"browse": _("Browse"), "query": _("Type a query"), "write": _("Send this project's data")}
-    way = st.segmented_control(
-        "InfluxDB",
-        list(ways),
-        default="browse",
-        required=True,
-        format_func=ways.__getitem__,
-        label_visibility="collapsed",
-        key="influx.way",
-    )
+    way = pickers.view("InfluxDB", ways, "influx.way")
     if way == "write":
         _write(server)
         return

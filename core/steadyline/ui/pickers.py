@@ -1,6 +1,7 @@
-"""Choices that may be left empty."""
+"""Small choices that several pages offer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import streamlit as st
 
@@ -16,6 +17,20 @@ def optional(
     options = ["", *names]
     index = options.index(chosen) if chosen in options else 0
     return st.selectbox(label, options, index, lambda name: name or without, key, width=width) or None
+
+
+def view(label: str, titles: Mapping[str, str], key: str, persist: Literal["session"] | None = None) -> str:
+    """A switch between views, which opens on the first. Only a screen reader gets `label`."""
+    return st.segmented_control(
+        label,
+        list(titles),
+        default=next(iter(titles)),
+        required=True,
+        format_func=titles.__getitem__,
+        key=key,
+        label_visibility="collapsed",
+        persist_state=persist,
+    )
 
 
 def date_order(label: str, unsaid: str, key: str) -> bool | None:
