@@ -32,6 +32,11 @@ def test_a_user_checks_the_sample_in_one_click_and_plans_ahead():
         assert all(block.draw().to_dict() for block in section.blocks if isinstance(block, Chart))
     app.session_state[f"tabs.{run.id}"] = "Plan ahead"
     assert [metric.label for metric in app.run().metric][:2] == ["Feed", "Final output"]
+    next(field for field in app.number_input if field.label == "Feed (kg)").set_value(0.25)
+    app.session_state[f"tabs.{run.id}"] = "Plan ahead"
+    feed, output, span = (metric.value.replace("\\", "").split() for metric in app.run().metric)
+    assert float(feed[0]) == 0.25
+    assert float(span[0]) < float(output[0]) < float(span[2])
 
 
 def test_a_user_with_other_columns_is_asked_to_define_stages():

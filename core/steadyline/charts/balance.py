@@ -1,5 +1,7 @@
 """A line's flows in kilograms, each stage's unexplained loss, and a plan."""
 
+import math
+
 import altair as alt
 import numpy as np
 import polars as pl
@@ -12,6 +14,11 @@ _BOX = 0.26  # half a stage's box, in stages
 _MARKED = 300
 
 
+def decimals_for(weight: float) -> int:
+    """For the figures of a batch of about this weight, be it tonnes or a laboratory's grams."""
+    return min(max(3 - math.floor(math.log10(weight)), 1), 6) if weight > 0 else 1
+
+
 def flow_diagram(flow: pl.DataFrame) -> alt.LayerChart:
     """Boxes joined by bands as thick as their weight, with what enters above and what leaves below."""
     stages = flow.rows(named=True)
@@ -22,10 +29,10 @@ def flow_diagram(flow: pl.DataFrame) -> alt.LayerChart:
         for side, kg in ((-1, stage["inlet"]), (1, stage["actual"])):
             end = at + side * (0.5 if 0 <= at + side < len(stages) else 0.75)
             bands.append({"x": at + side * _BOX, "x2": end, "y": -kg * thickness, "y2": kg * thickness})
-        joined = at > 0 and abs(stages[at - 1]["actual"] - stage["inlet"]) < 0.5
+        joined = at > 0 and _kg(stages[at - 1]["actual"]) == _kg(stage["inlet"])
         if not joined:
             labels.append((at - 0.5, -0.35 if at else 0.0, f"{'→ ' * (at > 0)}{_kg(stage['inlet'])}", INK))
-        apart = at + 1 < len(stages) and abs(stages[at + 1]["inlet"] - stage["actual"]) >= 0.5
+        apart = at + 1 < len(stages) and _kg(stages[at + 1]["inlet"]) != _kg(stage["actual"])
         labels.append((at + 0.5, 0.35 if apart else 0.0, _kg(stage["actual"]), INK))
         if stage["added"]:
             labels.append((at, 1.75, "↓ " + _("Added {kg}", kg=_kg(stage["added"])), TEAL))
@@ -34,7 +41,7 @@ def flow_diagram(flow: pl.DataFrame) -> alt.LayerChart:
         below = [("↓ " + _("Removed {kg}", kg=_kg(stage["removed"])), INK)] if stage["removed"] else []
         below += [
             (lost if stage["usual"] >= 0 else gained, INK),
-            (_("Unexplained {kg}", kg=f"{stage['unexplained']:,.1f} kg"), RED),
+            (_("Unexplained {kg}", kg=f"{stage['unexplained']:z,.{decimals_for(stage['inlet'])}f} kg"), RED),
         ]
         labels += [(at, -1.75 - 0.6 * line, text, ink) for line, (text, ink) in enumerate(below)]
     x_scale = alt.Scale(domain=[-0.75, len(stages) - 0.25], nice=False)
@@ -86,7 +93,7 @@ def loss_chart(rows: pl.DataFrame) -> alt.LayerChart:
     )
     title = _("Unexplained loss (kg)")
     base = alt.Chart(shown).encode(alt.X("number:Q", title=_("Batches, in order"), scale=alt.Scale(nice=False)))
-    tips = [alt.Tooltip("batch:N", title=_("Batch")), alt.Tooltip("unexplained:Q", title=title, format=",.1f")]
+    tips = [alt.Tooltip("batch:N", title=_("Batch")), alt.Tooltip("unexplained:Q", title=title, format=",.4~r")]
     return alt.LayerChart(
         layer=[
             base.mark_area(color=TEAL, opacity=0.12).encode(value_axis("low", title), y2="high"),
@@ -111,7 +118,7 @@ def plan_chart(plan: pl.DataFrame) -> alt.LayerChart:
                 alt.X("low:Q", title=title, scale=alt.Scale(zero=False)), x2="high"
             ),
             base.mark_tick(color=TEAL, thickness=3, size=18).encode(
-                x="value:Q", tooltip=alt.Tooltip("value:Q", title=title, format=",.0f")
+                x="value:Q", tooltip=alt.Tooltip("value:Q", title=title, format=",.5~r")
             ),
         ],
         height=60 + 30 * plan.height,

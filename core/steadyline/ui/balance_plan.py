@@ -4,7 +4,7 @@ import polars as pl
 import streamlit as st
 
 from steadyline.balance.planning import Planner
-from steadyline.charts.balance import plan_chart
+from steadyline.charts.balance import decimals_for, plan_chart
 from steadyline.messages import _
 from steadyline.project import Run
 from steadyline.report.document import Block, Chart, Figures, Table, Text
@@ -38,15 +38,16 @@ def plan_ahead(run: Run) -> None:
             key=f"plan.weight.{run.id}.{brand}.{way}",
         )
     feed = weight if way == "feed" else planner.feed_for(weight)
-    plan = planner.outputs(feed).with_columns(pl.col(pl.Float64).round(1 if feed > 100 else 4))
+    places = decimals_for(feed)
+    plan = planner.outputs(feed).with_columns(pl.col(pl.Float64).round(places))
     last = plan.row(-1, named=True)
     figures = {
-        _("Feed"): f"{feed:,.1f} kg",
-        _("Final output"): f"{last['value']:,.1f} kg",
-        _("90 % range"): f"{last['low']:,.0f} – {last['high']:,.0f} kg",
+        _("Feed"): f"{feed:,.{places}f} kg",
+        _("Final output"): f"{last['value']:,.{places}f} kg",
+        _("90 % range"): f"{last['low']:,.{places - 1}f} – {last['high']:,.{places - 1}f} kg",
     }
     if way == "output":
-        figures[_("Feed to be 95 % sure")] = f"{planner.feed_for(weight, 0.95):,.1f} kg"
+        figures[_("Feed to be 95 % sure")] = f"{planner.feed_for(weight, 0.95):,.{places}f} kg"
     blocks: list[Block] = [Figures(figures)]
     if not least <= feed <= most:
         outside = _(
