@@ -64,6 +64,13 @@ def test_confirm_a_code_for_no_reading_and_keep_the_preparation():
     assert project.data()["z"].to_list() == [2, None, 6]
 
 
+def test_a_long_code_for_no_reading_outlasts_reading_again():
+    app = upload(open_page("data"), b"x,y\n1,5\n9999999,6\n3,7\n")
+    next(field for field in app.text_input if "no reading" in field.label).set_value("9999999")
+    click(click(app, "Read again"), "Read again")
+    assert only_project().data()["x"].to_list() == [1, None, 3]
+
+
 def test_override_a_guess():
     app = upload(open_page("data"), b"101,102\n3,4\n5,6\n")
     app.number_input[0].set_value(1)

@@ -60,7 +60,7 @@ def form(options: ReadOptions, raw: Dataset | None, key: str) -> ReadOptions | N
                 next(cells).text_input(label, getattr(options, name), placeholder=example, key=f"{key}.{name}") or None
             )
         codes = next(cells).text_input(
-            _("Numbers that mean no reading"), " ".join(f"{c:g}" for c in options.missing), key=f"{key}.codes"
+            _("Numbers that mean no reading"), " ".join(f"{c:.15g}" for c in options.missing), key=f"{key}.codes"
         )
         kinds: dict[str, Any] = {}
         for kind, label in (("number", _("Read as numbers")), ("text", _("Read as text"))):
