@@ -6,12 +6,12 @@ from steadyline import jobs
 from steadyline.messages import _
 from steadyline.monitor.service import is_running
 from steadyline.monitor.store import Store
-from steadyline.ui import monitor_live, monitor_setup, page, session, work
+from steadyline.ui import monitor_live, monitor_setup, page, session, stored_models, work
 from steadyline.ui.text import errors_shown, md, show_error
 
 page.heading(_("Monitor"), _("Watch a model at work on live data, and be warned before quality slips."))
 project, data = page.need_data("dryer")
-if not (runs := monitor_setup.model_runs(project)) and not Store.all(project.path):
+if not (models := stored_models.listed(project.runs())) and not Store.all(project.path):
     page.lacks(_("The monitor needs a model."), "models", _("Train one on the Models page"))
 
 
@@ -39,7 +39,7 @@ if active := running():
         st.caption(_("You can leave this page or close the browser; the work goes on."))
 else:
     with errors_shown():
-        settings = monitor_setup.choices(project, data, runs)
+        settings = monitor_setup.choices(project, data, models)
         if (
             st.button(_("Start monitoring"), type="primary", icon=":material/play_arrow:", disabled=not settings)
             and settings

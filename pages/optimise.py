@@ -3,12 +3,11 @@
 import streamlit as st
 
 from steadyline.messages import _, from_json, to_json
-from steadyline.ui import page, pickers, results, session, work
+from steadyline.ui import page, pickers, results, session, stored_models, work
 
 page.heading(_("Optimise"), _("Find the smallest change of the settings that puts the key parameters on target."))
 project, data = page.need_data("line")
-runs = {run.path / "files" / "model.zip": run for run in project.runs()}
-models = {str(path): f"{run.name} · {run.created[5:16]}" for path, run in runs.items() if path.exists()}
+models = stored_models.listed(project.runs())
 if not models:
     st.info(_("This page needs a model. Learn a network, or train any other model."), icon=":material/info:")
     st.page_link(session.page_path("network"), label=_("Learn the network"), icon=":material/arrow_forward:")

@@ -7,7 +7,18 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from steadyline.charts.style import INK, ORANGE, RED, TEAL, AnyChart, colours, plant_time, time_axis, time_tooltip
+from steadyline.charts.style import (
+    INK,
+    ORANGE,
+    RED,
+    TEAL,
+    AnyChart,
+    colours,
+    plant_time,
+    time_axis,
+    time_tooltip,
+    value_axis,
+)
 from steadyline.dataset import STOP_STEPS
 from steadyline.messages import _
 
@@ -27,11 +38,13 @@ def live(
     curve = base.encode(alt.Y("value:Q", title=label, scale=scale), tooltip=tips)
     own, estimated = curve.transform_filter(alt.datum.name == name), alt.datum.name != name
     layers = [
-        base.transform_filter(estimated).mark_area(opacity=0.16, clip=True).encode(_axis("low", label), y2="high:Q"),
+        base.transform_filter(estimated)
+        .mark_area(opacity=0.16, clip=True)
+        .encode(value_axis("low", label), y2="high:Q"),
         curve.transform_filter(estimated).mark_line(strokeWidth=1.6, clip=True),
         own.mark_circle(size=45, opacity=1, clip=True) if sparse else own.mark_line(strokeWidth=1.1, clip=True),
     ]
-    rules = alt.Chart(pl.DataFrame({"limit": limits}, {"limit": pl.Float64})).encode(_axis("limit", label))
+    rules = alt.Chart(pl.DataFrame({"limit": limits}, {"limit": pl.Float64})).encode(value_axis("limit", label))
     layers += [
         rules.mark_rule(color=RED, strokeDash=[6, 4]),
         rules.mark_text(color=RED, align="left", x=4, dy=-7).encode(text=alt.Text("limit:Q", format=".5~g")),
@@ -44,10 +57,10 @@ def head(about: Mapping[str, Any]) -> AnyChart:
     band = pl.DataFrame({key: about[key] for key in ("low", "value", "high")}).with_row_index("step")
     own = pl.DataFrame({"value": about["values"]}, {"value": pl.Float64}).with_row_index("step")
     names = [_("This batch"), _("Reference")]
-    x, y = alt.X("step:Q", title=_("Steps from the start")), _axis("value", about["signal"])
+    x, y = alt.X("step:Q", title=_("Steps from the start")), value_axis("value", about["signal"])
     reference = alt.Chart(band.with_columns(name=pl.lit(names[1]))).encode(x, _legend(names, [INK, TEAL]))
     return alt.layer(
-        reference.mark_area(opacity=0.16).encode(_axis("low", about["signal"]), y2="high:Q"),
+        reference.mark_area(opacity=0.16).encode(value_axis("low", about["signal"]), y2="high:Q"),
         reference.mark_line().encode(y),
         reference.properties(data=own.with_columns(name=pl.lit(names[0]))).mark_line(point=True).encode(y),
         height=220,
@@ -65,10 +78,6 @@ def _domain(frame: pl.DataFrame, limits: Sequence[float]) -> list[float]:
     shown = [*np.quantile(values, [0.1, 0.9]), *values[-15:], *ranges, *limits]
     margin = 0.2 * (max(shown) - min(shown)) or 1.0
     return [float(min(shown) - margin), float(max(shown) + margin)]
-
-
-def _axis(field: str, title: str) -> alt.Y:
-    return alt.Y(f"{field}:Q", title=title, scale=alt.Scale(zero=False))
 
 
 def _with_breaks(frame: pl.DataFrame) -> pl.DataFrame:

@@ -61,6 +61,15 @@ class Section:
     blocks: list[Block]
 
 
+def verdict(result: Result) -> Text:
+    return Text(str(result.verdict), "good" if result.good else "warning")
+
+
+def filled(frame: pl.DataFrame, labels: Mapping[str, str]) -> dict[str, str]:
+    """`labels` without the columns that would be blank, as where no tag has a unit."""
+    return {key: label for key, label in labels.items() if frame[key].cast(pl.String).str.len_bytes().sum()}
+
+
 def sections(result: Result) -> list[Section]:
     found: list[Section] = import_module(f"steadyline.report.{result.kind}").sections(result)
     return found

@@ -6,8 +6,7 @@ import polars as pl
 
 from steadyline.charts.quality import blame_chart, distance_chart
 from steadyline.messages import _
-from steadyline.report.document import Block, Chart, Section, Table, Text
-from steadyline.report.quality import filled
+from steadyline.report.document import Block, Chart, Section, Table, Text, filled
 from steadyline.result import Result
 
 

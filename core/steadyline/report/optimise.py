@@ -6,7 +6,7 @@ import polars as pl
 
 from steadyline.charts import optimise as charts
 from steadyline.messages import _
-from steadyline.report.document import Block, Chart, Section, Table, Text
+from steadyline.report.document import Block, Chart, Section, Table, Text, filled
 from steadyline.result import Result
 
 MOST_CURVES = 6
@@ -57,14 +57,9 @@ def _advice(result: Result) -> list[Block]:
             partial(charts.outcome, results.to_dicts()),
             _("Bars are 90 % ranges. Orange is the target; red, a limit."),
         ),
-        Table(_("What to set"), settings, _filled(settings, named | {"limit": _("Remark")})),
-        Table(_("What to expect"), shown, _filled(shown, expected)),
+        Table(_("What to set"), settings, filled(settings, named | {"limit": _("Remark")})),
+        Table(_("What to expect"), shown, filled(shown, expected)),
     ]
-
-
-def _filled(frame: pl.DataFrame, labels: dict[str, str]) -> dict[str, str]:
-    """Without the columns that would be blank, as where no tag has a unit."""
-    return {key: label for key, label in labels.items() if frame[key].cast(pl.String).str.len_bytes().sum()}
 
 
 def _trial(trial: pl.DataFrame) -> list[Block]:
@@ -76,7 +71,7 @@ def _trial(trial: pl.DataFrame) -> list[Block]:
         "Past data can mislead where something unrecorded moved a setting. To be sure, take one line at a time: switch "
         "between the two values with everything else held, let the process settle, and compare the means."
     )
-    return [Text(how), Table("", trial.with_columns(pl.col("expected").round_sig_figs(2)), _filled(trial, labels))]
+    return [Text(how), Table("", trial.with_columns(pl.col("expected").round_sig_figs(2)), filled(trial, labels))]
 
 
 def _curves(result: Result) -> list[Block]:

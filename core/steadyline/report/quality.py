@@ -9,7 +9,7 @@ import polars as pl
 
 from steadyline.charts import quality as charts
 from steadyline.messages import _
-from steadyline.report.document import Block, Chart, Figures, Section, Table, Text
+from steadyline.report.document import Block, Chart, Figures, Section, Table, Text, filled
 from steadyline.result import Result
 from steadyline.spc.options import CAPABLE, NELSON, SPREAD_RULE
 
@@ -24,11 +24,6 @@ def sections(result: Result) -> list[Section]:
     if "change" in result.tables:
         found.append(Section(_("Before and after"), _change(result)))
     return [*found, Section(_("Alarms"), _alarms(result))]
-
-
-def filled(frame: pl.DataFrame, labels: Mapping[str, str]) -> dict[str, str]:
-    """Those of `labels` whose column holds something."""
-    return {key: label for key, label in labels.items() if frame[key].count()}
 
 
 def _control(result: Result) -> list[Block]:

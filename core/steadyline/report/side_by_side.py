@@ -8,7 +8,7 @@ import polars as pl
 from steadyline.charts.predictions import error_bars
 from steadyline.messages import _
 from steadyline.report.compare import title_of
-from steadyline.report.document import Block, Chart, Figures, Table, Text, sections
+from steadyline.report.document import Block, Chart, Figures, Table, Text, sections, verdict
 from steadyline.report.formats.outline import settings_rows
 from steadyline.result import Result
 
@@ -31,7 +31,7 @@ def glance(result: Result) -> list[Block]:
     figures = [block for block in blocks if isinstance(block, Figures)][:1]
     listed = [pl.DataFrame({_("Measure"): list(f.values), _("Value"): list(f.values.values())}) for f in figures]
     return [
-        Text(str(result.verdict), "good" if result.good else "warning"),
+        verdict(result),
         *(Table("", frame) for frame in listed),
         *[block for block in blocks if isinstance(block, Chart)][:1],
     ]

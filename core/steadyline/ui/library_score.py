@@ -1,7 +1,6 @@
 """Scoring a new file with a stored or an uploaded model."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -9,14 +8,14 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from steadyline.messages import _
 from steadyline.project import Project, Run, new_id
 from steadyline.storage import DRAFT
-from steadyline.ui import results, uploads, work
+from steadyline.ui import results, stored_models, uploads, work
 from steadyline.ui.pickers import date_order
 from steadyline.workflow.score import Settings
 
 
 def score_form(project: Project | None, runs: Sequence[Run]) -> None:
     """Without a project, as on a PC that only uses a model, scoring starts one to keep the predictions in."""
-    models = {str(path): f"{run.name} · {run.created[5:16]}" for run in runs if (path := _model_of(run)).exists()}
+    models = stored_models.listed(runs)
     models[""] = _("A model file from elsewhere")
     left, right = st.columns(2)
     stored = left.selectbox(_("Model"), list(models), format_func=models.__getitem__, key="library.model")
@@ -34,10 +33,6 @@ def score_form(project: Project | None, runs: Sequence[Run]) -> None:
         st.warning(_("Choose a model and a data file first."), icon=":material/warning:")
     if project and (run := work.follow(project, "score")):
         results.show_run(run)
-
-
-def _model_of(run: Run) -> Path:
-    return run.path / "files" / "model.zip"
 
 
 def _new_project() -> Project:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -17,7 +16,7 @@ from steadyline.errors import SteadylineError
 from steadyline.messages import _, from_json, msg
 from steadyline.monitor.head import Band
 from steadyline.monitor.plan import RULE_TITLES, Limits, Plan, Rule, RuleName
-from steadyline.project import Project, Run
+from steadyline.project import Project
 from steadyline.storage import parse
 from steadyline.ui import databases_influx, quality_limits, session, uploads
 from steadyline.workflow.monitor import Follow, Replay, Settings
@@ -26,11 +25,7 @@ _REPLAYED_SHARE, _MOST_REPLAYED = 0.2, 5000
 _REPLAY_SECONDS = 120
 
 
-def model_runs(project: Project) -> list[Run]:
-    return [run for run in project.runs() if _model_path(run).exists()]
-
-
-def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Settings] | None:
+def choices(project: Project, data: Dataset, models: dict[str, str]) -> Callable[[], Settings] | None:
     """Draw the form. Returns what makes the settings, or None while the source is not yet chosen."""
     sources = {
         "project": _("Replay this project's data"),
@@ -42,8 +37,7 @@ def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Se
         kind = st.selectbox(
             _("Data source"), list(sources), before, format_func=sources.__getitem__, key="monitor.source"
         )
-        picked = [_pick_model(runs, forecast) for forecast in (False, True)]
-    paths = [_model_path(run) for run in picked if run]
+        paths = [path for forecast in (False, True) if (path := _pick_model(models, forecast))]
     manifests = [_manifest(path) for path in paths]
     upload = st.file_uploader(_("An export with the same tags"), key="monitor.file") if kind == "file" else None
     follow = _follow(project) if kind == "influx" else None
@@ -74,29 +68,23 @@ def choices(project: Project, data: Dataset, runs: list[Run]) -> Callable[[], Se
             project.put(influx=server, influx_selection=follow.selection, monitor_write=follow.write_to)
         source = follow or _replay(project, manifests, upload, speed, every)
         watched = replace(plan, limits={tag: each for tag, each in limits.items() if each != Limits()})
-        return Settings(tuple(map(str, paths)), source, watched, band, webhook, session.language(), afresh=not follow)
+        return Settings(tuple(paths), source, watched, band, webhook, session.language(), afresh=not follow)
 
     return settings if paths and (kind == "project" or upload or follow) else None
 
 
-def _model_path(run: Run) -> Path:
-    return run.path / "files" / "model.zip"
-
-
 @lru_cache(maxsize=64)
-def _manifest(path: Path) -> dict[str, Any]:
+def _manifest(path: str) -> dict[str, Any]:
     with zipfile.ZipFile(path) as archive:
         return dict(from_json(archive.read("manifest.json")), sample=None)
 
 
-def _pick_model(runs: list[Run], forecast: bool) -> Run | None:
-    fitting = {run.id: run for run in runs if bool(_manifest(_model_path(run))["steps"][-1]) == forecast}
-    names = {key: f"{run.name} · {run.created[5:16]}" for key, run in fitting.items()} | {"": _("None")}
+def _pick_model(models: dict[str, str], forecast: bool) -> str:
+    fitting = {path: title for path, title in models.items() if bool(_manifest(path)["steps"][-1]) == forecast}
+    names = fitting | {"": _("None")}
     label = _("Forecast") if forecast else _("Soft sensor")
-    return fitting.get(
-        st.selectbox(
-            label, list(names), format_func=names.__getitem__, disabled=not fitting, key=f"monitor.model.{forecast}"
-        )
+    return st.selectbox(
+        label, list(names), format_func=names.__getitem__, disabled=not fitting, key=f"monitor.model.{forecast}"
     )
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from steadyline.dataset import Dataset
 from steadyline.messages import _
 from steadyline.project import Run
-from steadyline.report.document import Block, Chart, Figures, Table, Text, sections
+from steadyline.report.document import Block, Chart, Figures, Table, Text, sections, verdict
 from steadyline.ui import scrolling
 from steadyline.ui.downloads import downloads
 from steadyline.ui.tables import show_table
@@ -26,7 +26,7 @@ def show_run(
             downloads(run)
             if onward:
                 onward()
-        show_blocks([Text(str(result.verdict), "good" if result.good else "warning")])
+        show_blocks([verdict(result)])
         _show_tabs(run, more or {})
         if (started := st.session_state.get(f"job.{run.kind}")) and run.id >= started:  # ids sort by age
             scrolling.bring_into_view("result", run.id)

@@ -7,7 +7,7 @@ from datetime import datetime
 import polars as pl
 
 from steadyline.messages import Message, _, duration, to_json
-from steadyline.report.document import Block, Figures, Section, Table, Text, sections
+from steadyline.report.document import Block, Figures, Section, Table, Text, sections, verdict
 from steadyline.result import Result
 
 SETTINGS_FILE = "settings.json"
@@ -65,9 +65,8 @@ def settings_rows(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _chapter(result: Result) -> Chapter:
-    verdict = Text(str(result.verdict), "good" if result.good else "warning")
     repeat = [_settings(result)] if result.settings else []
-    return Chapter(str(result.title), verdict, [_data(result), *sections(result), *repeat])
+    return Chapter(str(result.title), verdict(result), [_data(result), *sections(result), *repeat])
 
 
 def _data(result: Result) -> Section:
