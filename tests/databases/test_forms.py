@@ -1,8 +1,10 @@
+import errno
 import sqlite3
 from contextlib import closing
 
 from streamlit.testing.v1 import AppTest
 
+from steadyline import jobs
 from steadyline.project import Project
 from tests.databases.test_influx import export, send
 from tests.support.pages import click, wait_for_jobs
@@ -73,3 +75,15 @@ def test_load_a_sql_table_after_a_query_that_fails(tmp_path):
     click(app, "Load")
     wait_for_jobs(Project.all()[0])
     assert Project.all()[0].data()["b"].to_list() == [2, 4.5]
+
+
+def test_a_load_that_cannot_start_on_a_full_disk_leaves_no_project(tmp_path, monkeypatch):
+    def refused(*_arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with closing(sqlite3.connect(tmp_path / "mes.db")) as connection:
+        connection.execute("CREATE TABLE yields (a, b)")
+    app = click(fill(open_form("sql_form"), Database=f"sqlite:///{tmp_path / 'mes.db'}"), "Connect")
+    monkeypatch.setattr(jobs, "start", refused)
+    assert app.button("read_sql.load").click().run().exception  # the shell puts it into words
+    assert not Project.all()

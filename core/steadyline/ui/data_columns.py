@@ -39,7 +39,7 @@ def choose_order(project: Project, raw: Dataset) -> None:
         )
 
 
-def _reorder(project: Project, option: str, name: str) -> None:
+def _reorder(project: Project, option: str, name: Any) -> None:
     settings = load.source(project)
     data_opening.start(project, replace(settings, options=replace(settings.options, **{option: name})))
 

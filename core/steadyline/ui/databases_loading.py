@@ -33,7 +33,12 @@ def preview_or_load(name: str, settings: object, preview: Callable[[], pl.DataFr
         )
         previewing = st.button(_("Preview"), icon=":material/visibility:", key=f"{kind}.preview")
     if loading:
-        st.session_state[key] = jobs.start(Project.create(name), settings)
+        project = Project.create(name)
+        try:
+            st.session_state[key] = jobs.start(project, settings)
+        except OSError:
+            project.delete()
+            raise
     if key in st.session_state:
         _follow(key)
     elif failure := st.session_state.pop(f"{kind}.failure", None):
