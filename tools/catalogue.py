@@ -4,12 +4,15 @@ Prints a `.po` entry for each string that lacks a translation, then any entry th
 """
 
 import ast
+import io
 import json
 import sys
 from pathlib import Path
 from string import Formatter
 
-from steadyline.languages import catalogue
+from babel.messages.pofile import read_po
+
+from steadyline.languages import CATALOGUES, catalogue
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = [ROOT / "core", ROOT / "pages"]
@@ -37,7 +40,8 @@ def faults(paths: list[Path]) -> list[str]:
     found = [f'msgid {json.dumps(text, ensure_ascii=False)}\nmsgstr ""\n' for text in used if text not in chinese]
     found += [f"# placeholders differ: {t}" for t in used if t in chinese and _fields(t) != _fields(chinese[t])]
     if paths == SOURCES:
-        found += [f"# unused: {text}" for text in chinese.keys() - {*used, ", "}]
+        retired = [entry.id for entry in read_po(io.BytesIO((CATALOGUES["zh"] / "retired.po").read_bytes()))]
+        found += [f"# unused: {text}" for text in chinese.keys() - {*used, *retired, ", "}]
     return found
 
 

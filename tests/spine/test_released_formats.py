@@ -1,5 +1,6 @@
 """Files written by released versions. Never rewrite them: a format changes only with a migration."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 
 import steadyline
+from steadyline.languages import speaking
 from steadyline.models.registry import families
 from steadyline.project import Project
 from steadyline.report.formats import render
@@ -36,5 +38,7 @@ def test_a_project_opens_whole(home):
     results = [run.load() for run in project.runs()]
     assert {result.kind for result in results} >= {"compare", "rank", "network", "quality"}
     assert all(str(result.verdict)[:10].encode() in render([result], "html") for result in results)
+    with speaking("zh"):
+        assert not any(re.search(r"[a-z]+ [a-z]+ [a-z]+", str(result.verdict)) for result in results)
     (compared,) = project.runs("compare")
     assert len(steadyline.load_model(compared.load().files["model.zip"]).predict(project.raw())) == 600
