@@ -44,3 +44,13 @@ def test_two_short_batches_a_day_apart_give_four_windows_not_seven():
     start = Dataset.from_frame(pl.DataFrame({"t": times}), time="t").segment_starts()
     has_next = np.flatnonzero(start[1:] == start[:-1])
     assert with_history(start, has_next, Window((0,), 3).history).tolist() == [2, 3, 7, 8]
+
+
+def test_a_long_table_gives_the_plain_weighted_average_across_runs_and_breaks():
+    random = np.random.default_rng(0)
+    x, rows = random.normal(size=(70_000, 1)), np.array([0, 5, 32_767, 32_768, 32_775, 40_000, 40_003, 69_999])
+    start = np.where(np.arange(len(x)) < 40_000, 0, 40_000)
+    weights = np.exp(-np.arange(16) / 4)
+    earlier = np.maximum(rows[:, None] - 2 - np.arange(16), start[rows, None])
+    built = Lagged((Term(0, 2, 4.0),)).build(Signals(x, start), rows)
+    np.testing.assert_allclose(built[:, 0], x[earlier, 0] @ weights / weights.sum())

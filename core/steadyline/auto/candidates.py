@@ -1,5 +1,6 @@
 """A candidate is a recipe for one member of the blend. A `Workshop` builds it on any fold."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from threading import RLock
@@ -41,8 +42,10 @@ class Workshop:
     """Each feature set is computed once, for a spread of the rows, and shared by all folds and threads."""
 
     def __init__(self, problem: Problem, views: dict[str, Lagged]) -> None:
-        self.problem, self.views = problem, views
-        self.rows = thinned(np.union1d(problem.train, problem.validation), MOST_ROWS, problem.seed)
+        self.rows = thinned(np.sort(np.append(problem.train, problem.validation)), MOST_ROWS, problem.seed)
+        train, validation = (self.rows[self.places(rows)] for rows in (problem.train, problem.validation))
+        self.problem, self.views = replace(problem, train=train, validation=validation), views
+        self.building: dict[str, float] = {}  # the seconds that each feature set took
         self._kept: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, RLock] = {}
 
@@ -51,7 +54,13 @@ class Workshop:
         return np.flatnonzero(np.isin(self.rows, rows))
 
     def matrix(self, features: str) -> Floats:
-        return self._once(features, lambda: self.views[features].build(self.problem.signals, self.rows))
+        def build() -> Floats:
+            started = time.monotonic()
+            built = self.views[features].build(self.problem.signals, self.rows)
+            self.building[features] = time.monotonic() - started
+            return built
+
+        return self._once(features, build)
 
     def root(self, train: Rows) -> Root:
         return Root.of(self.problem.y[train])

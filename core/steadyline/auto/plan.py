@@ -47,6 +47,8 @@ def opening(problem: Problem, sets: Collection[str], linear: Sequence[Candidate]
     small = _SMALL_TREES | {"trees": 2000 if stops_early(problem) else 200}
     net = {"epochs": 150 if stops_early(problem) else 15}
     found = [] if problem.ordered else [Candidate("gp", "plain", _DETAILED)]
+    if compact == "drivers" and rows > 5000:  # quick, where the wide feature sets may outlast the budget
+        found += [Candidate("gbdt", compact, trees | {"inputs": 1.0}), Candidate("gp", compact, _BROAD)]
     found += [
         Candidate("gbdt", slow, trees, steadied=steady),
         Candidate("svr", moving, _KERNEL),

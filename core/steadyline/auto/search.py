@@ -26,6 +26,7 @@ from steadyline.storage import parse
 _SHRINKAGES = np.append(1e-9, np.logspace(-5, 1.5, 14))
 _SEARCH_SHARES = 0.6, 0.88  # the least and most of the budget; the rest is for the refit on all rows
 _REFIT_COST = 1.5  # times the first fold's
+_FEATURE_COST = 2.5  # features are built again for the refit, and for the validation and test rows
 _MOST_THREADS = 8
 _MOST_MEMBERS, _LEAST_SHARE = 28, 0.01
 _EVIDENCE = 300  # independent errors that it takes to tell close variations apart
@@ -93,8 +94,8 @@ class _Search:
             "reach": len(problem.train) // 8,
         }
         self.workshop = _workshop(problem, self.chosen)
-        self.folds = [fold for fold in folds(problem) if len(self.workshop.places(fold.held))]
-        self.truth = [problem.y[self.workshop.rows[self.workshop.places(fold.held)]] for fold in self.folds]
+        self.folds = [fold for fold in folds(self.workshop.problem) if len(fold.held)]
+        self.truth = [problem.y[fold.held] for fold in self.folds]
         self.spread = np.maximum(problem.y[problem.train].std(0), 1e-300)
         self.tried: list[Tried] = []
 
@@ -149,7 +150,9 @@ class _Search:
 
     def _leave_time_for_refit(self) -> None:
         budget = self.problem.deadline - self.started
-        cost = _REFIT_COST * sum(each.seconds for each, share in self._ranked(self.tried) if share >= _LEAST_SHARE)
+        members = [each for each, share in self._ranked(self.tried) if share >= _LEAST_SHARE]
+        features = sum(self.workshop.building[name] for name in {each.candidate.features for each in members})
+        cost = _REFIT_COST * sum(each.seconds for each in members) + _FEATURE_COST * features
         search = 0.95 * budget - cost / min(self.problem.threads, _MOST_THREADS)
         self.stop = self.started + min(max(search, _SEARCH_SHARES[0] * budget), _SEARCH_SHARES[1] * budget)
 

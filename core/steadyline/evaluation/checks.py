@@ -9,7 +9,7 @@ from steadyline.dataset import Floats
 from steadyline.evaluation.leaderboard import FEWEST_BATCHES, Entry, Verdict, figure
 from steadyline.evaluation.task import Posed
 from steadyline.messages import Message, msg
-from steadyline.models.tabular import thinned
+from steadyline.models.tabular import clumped, thinned
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Check:
 
 def checks(posed: Posed, winner: Entry, verdicts: dict[str, Verdict]) -> list[Check]:
     assert winner.trial is not None
-    rows = thinned(posed.split.train, 2000, 0)
+    rows = clumped(posed.split.train, 2000)
     fitted = winner.trial.predict(rows) - posed.actual[rows]
     found = list(_unseen_inputs(posed))
     for output, (target, verdict) in enumerate(verdicts.items(), -len(verdicts)):

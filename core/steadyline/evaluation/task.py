@@ -11,7 +11,7 @@ from steadyline.errors import SteadylineError
 from steadyline.evaluation.splits import FEWEST_ROWS, SHARES, Split, split_rows, too_far
 from steadyline.messages import Message, msg
 from steadyline.models.contract import Problem
-from steadyline.runtime.signals import Input, encode
+from steadyline.runtime.signals import Input, Signals, encode
 from steadyline.runtime.views import Term
 
 MOST_LEVELS = 50
@@ -56,7 +56,10 @@ class Posed:
         rows = np.sort(np.concatenate([self.split.train, self.split.validation, self.split.test]))
         inputs = tuple(_learn_input(self.data, each.name, rows) for each in self.problem.inputs)
         split = replace(self.split, train=rows, validation=rows[:0], test=rows[:0])
-        problem = _problem(self.data, self.task, split, inputs, self.problem.signals.start, self.actual)
+        signals = replace(self.problem.signals, outside=None)
+        if signals.filled or [each.levels for each in inputs] != [each.levels for each in self.problem.inputs]:
+            signals = encode(self.data, inputs, signals.start)
+        problem = _problem(self.data, self.task, split, inputs, signals, self.actual)
         moved = [
             term._replace(column=problem.names.index(self.problem.names[term.column])) for term in self.problem.delayed
         ]
@@ -80,7 +83,7 @@ def pose(data: Dataset, task: Task) -> Posed:
                 msg("Choose a target that varies, or export a period in which it does."),
             )
     inputs, notes = _inputs(data, task, split.train)
-    problem = _problem(data, task, split, inputs, start, actual)
+    problem = _problem(data, task, split, inputs, encode(data, inputs, start), actual)
     if unknown := int(np.isnan(present).any(1).sum()):
         notes.append(msg("{n:,} rows have no target value, and were neither trained on nor scored.", n=unknown))
     if problem.signals.filled:
@@ -164,11 +167,11 @@ def _learn_input(data: Dataset, name: str, rows: Rows) -> Input:
 
 
 def _problem(
-    data: Dataset, task: Task, split: Split, inputs: tuple[Input, ...], start: Rows, actual: Floats
+    data: Dataset, task: Task, split: Split, inputs: tuple[Input, ...], signals: Signals, actual: Floats
 ) -> Problem:
     y = np.full_like(actual, np.nan)
     problem = Problem(
-        encode(data, inputs, start),
+        signals,
         y,
         split.train,
         split.validation,

@@ -16,7 +16,7 @@ from steadyline.export import onnx_file
 from steadyline.export.modelfile import FORMAT
 from steadyline.messages import from_json, msg, to_json
 from steadyline.models.contract import LEVEL, Fit, Problem
-from steadyline.models.tabular import thinned
+from steadyline.models.tabular import clumped, thinned
 from steadyline.paths import PACKAGE
 from steadyline.result import describe
 from steadyline.runtime.catalogue import stored
@@ -47,7 +47,7 @@ def pack(
     recent = slice(first, int(rows[-1]) + 1)
     tail = Signals(problem.signals.x[recent], np.maximum(problem.signals.start[recent] - first, 0))
     case = _case(replace(problem, signals=tail), fit, rows - first)
-    if not (self_test(model, case) and self_test(model, _case(problem, fit, thinned(problem.train, _CHECKED_ROWS, 0)))):
+    if not (self_test(model, case) and self_test(model, _case(problem, fit, clumped(problem.train, _CHECKED_ROWS)))):
         raise SteadylineError(
             msg("The exported model does not agree with the trained one, so it was not saved."),
             msg("Choose another model, and please report this message."),

@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from steadyline.models.graph import Graph
 from steadyline.models.settings import Setting, Values, resolve
 from steadyline.progress import SILENT, Progress
 from steadyline.runtime.signals import Input, Signals, signal_names
-from steadyline.runtime.views import Lagged, Term, View, pieces
+from steadyline.runtime.views import Lagged, Term, View, alike, pieces
 
 LEVEL = 0.9  # the chance that a prediction's range holds the true value
 
@@ -111,9 +111,10 @@ class Fit:
 
     def predict(self, signals: Signals, rows: Rows) -> Floats:
         total: Floats = np.zeros(())
-        for part in self.parts:
-            values = [part.forward(part.view.build(signals, piece)) for piece in pieces(part.view, rows)]
-            total = total + part.share * np.concatenate(values)
+        for view, places in alike([part.view for part in self.parts]):
+            parts, seen = [self.parts[place] for place in places], partial(view.build, signals)
+            values = [sum(part.share * part.forward(x) for part in parts) for x in map(seen, pieces(view, rows))]
+            total = total + np.concatenate(values)
         return total
 
 

@@ -88,6 +88,14 @@ def with_history(start: Rows, rows: Rows, history: int) -> Rows:
     return rows[rows - start[rows] >= history]
 
 
+def clumped(rows: Rows, most: int) -> Rows:
+    """At most `most` rows, in twenty runs. A view of the past costs far less for these than for an even spread."""
+    size = most // 20
+    if len(rows) <= most:
+        return rows
+    return rows[(thinned(np.arange(len(rows) // size), 20, 0)[:, None] * size + np.arange(size)).ravel()]
+
+
 def thinned(rows: Rows, most: int, seed: int) -> Rows:
     """At most `most` rows: one at random from each equal stretch, so that no cycle is sampled in step."""
     if len(rows) <= most:

@@ -15,7 +15,7 @@ from steadyline.messages import duration, from_json, msg
 from steadyline.prepare.replay import replay
 from steadyline.runtime.catalogue import restored
 from steadyline.runtime.signals import HOLD_ROWS, Input, Signals, encode, signal_names
-from steadyline.runtime.views import pieces
+from steadyline.runtime.views import alike, pieces
 
 
 class Model:
@@ -32,6 +32,7 @@ class Model:
         self.horizon = self.steps[-1]
         self.margins = np.array(manifest["margins"], dtype=float)  # half the range's width, for each output
         self.views = [restored(entry) for entry in manifest["views"]]
+        self._alike = alike(self.views)
         self._widest = max(self.views, key=lambda view: np.prod(view.shape))
         names = signal_names(self.inputs)
         self._anchors = [names.index(name) for name in self.targets] * len(self.steps) if self.horizon else []
@@ -120,7 +121,7 @@ class Model:
         rows = np.arange(len(signals.x)) if rows is None else rows
         values = [np.empty((0, len(self.margins)))]
         for piece in pieces(self._widest, rows):
-            seen = {f"x{i}": np.ascontiguousarray(view.build(signals, piece)) for i, view in enumerate(self.views)}
-            values.append(self._session.run(None, seen)[0])
+            built = [(np.ascontiguousarray(view.build(signals, piece)), places) for view, places in self._alike]
+            values.append(self._session.run(None, {f"x{i}": x for x, places in built for i in places})[0])
         change: Floats = np.concatenate(values)
         return change + signals.x[rows[:, None], self._anchors] if self._anchors else change

@@ -5,14 +5,18 @@ stretch's first row, so every row can be scored and nothing crosses a batch boun
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from steadyline.dataset import Floats, Rows
 from steadyline.runtime.signals import Signals
+
+_RUN = 32_768
 
 
 class View(Protocol):
@@ -71,9 +75,14 @@ class Lagged:
         return places, [self.terms[place].column for place in places]
 
     def build(self, signals: Signals, rows: Rows) -> Floats:
+        """In runs short enough for the processor's cache."""
         out = np.empty((len(self.terms), len(rows)))
-        if not len(rows):
-            return out.T
+        cuts = np.flatnonzero(np.diff(rows // max(_RUN, 4 * self.history), prepend=-1, append=-1))
+        for first, end in pairwise(cuts):
+            self._fill(out[:, first:end], signals, rows[first:end])
+        return out.T
+
+    def _fill(self, out: Floats, signals: Signals, rows: Rows) -> None:
         first, end = max(int(rows[0]) - self.history, 0), int(rows[-1]) + 1
         x, start, at = signals.x[first:end].T, np.maximum(signals.start[first:end] - first, 0), rows - first
         for tau, columns, places, which, lags in self._by_tau:
@@ -88,7 +97,6 @@ class Lagged:
                     out[place] = smoothed[sources[lag]]
         for place, column in zip(*self._relative, strict=True):
             out[place] -= x[column, at]
-        return out.T
 
 
 @dataclass(frozen=True)
@@ -119,16 +127,26 @@ def smooth(x: Floats, start: Rows, tau: float) -> Floats:
 
     Doubling the span at each pass needs no running state, so a live stream gives exactly what a whole file does.
     """
-    rows, reach = np.arange(len(start)), 1
+    age, reach = np.arange(len(start)) - start, 1
+    young = np.flatnonzero(age < _span(tau))
     while reach < _span(tau):
-        weight = math.exp(-reach / tau)
-        x = (x + weight * x.take(np.maximum(rows - reach, start), axis=-1)) / (1 + weight)
-        reach *= 2
+        weight, earlier, held = math.exp(-reach / tau), np.empty(x.shape), young[age[young] < reach]
+        np.multiply(x[..., :-reach], weight, out=earlier[..., reach:])
+        earlier[..., held] = weight * x[..., start[held]]
+        earlier += x
+        earlier /= 1 + weight
+        x, reach = earlier, 2 * reach
     return x
 
 
 def _span(tau: float) -> int:
     return 1 << max(math.ceil(math.log2(4 * tau)), 1) if tau else 1
+
+
+def alike(views: Sequence[View]) -> list[tuple[View, list[int]]]:
+    """Each distinct view with the places where it stands, so that it is built once."""
+    first = [views.index(view) for view in views]
+    return [(views[i], [place for place, each in enumerate(first) if each == i]) for i in sorted(set(first))]
 
 
 def pieces(view: View, rows: Rows, cells: int = 4_000_000) -> list[Rows]:
