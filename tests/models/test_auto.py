@@ -46,6 +46,17 @@ def test_a_budget_too_small_for_anything_still_gives_a_model():
     assert comparison.leaderboard.filter(model="auto")["r2"].item() > 0.9
 
 
+def test_members_too_slow_to_refit_give_way_to_the_next_best(monkeypatch):
+    monkeypatch.setattr("steadyline.auto.search._REFIT_COST", 1e12)
+    random = np.random.default_rng(1)
+    gas, other = wander(random, 900, 0.85), wander(random, 900, 0.85)
+    y = 2 * respond(gas, 9) + other**2 + random.normal(0, 0.1, 900)
+    comparison = steadyline.compare(pl.DataFrame({"gas": gas, "other": other, "y": y}), "y", budget=1000)
+    members = comparison.result.facts["models"]["auto"]["chosen"]["members"]
+    assert {member["candidate"]["family"] for member in members} == {RIDGE}
+    assert comparison.leaderboard.filter(model="auto")["r2"].item() > 0.5
+
+
 def test_it_claims_no_skill_on_500_columns_of_noise():
     assert steadyline.compare(noise(60, 500), "y", budget=1000).verdict.startswith("No skill")
 

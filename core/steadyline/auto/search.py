@@ -150,7 +150,7 @@ class _Search:
 
     def _leave_time_for_refit(self) -> None:
         budget = self.problem.deadline - self.started
-        members = [each for each, share in self._ranked(self.tried) if share >= _LEAST_SHARE]
+        members = [each for each, _ in self._leading(self.tried)]
         features = sum(self.workshop.building[name] for name in {each.candidate.features for each in members})
         cost = _REFIT_COST * sum(each.seconds for each in members) + _FEATURE_COST * features
         search = 0.95 * budget - cost / min(self.problem.threads, _MOST_THREADS)
@@ -187,17 +187,26 @@ class _Search:
         shares = blend.shares(self._errors(tried), self.problem.ordered, features / len(self.problem.train))
         return [(tried[i], float(shares[i])) for i in np.argsort(-shares, kind="stable")]
 
+    def _leading(self, tried: Sequence[Tried]) -> list[tuple[Tried, float]]:
+        first, *others = self._ranked(tried)[:_MOST_MEMBERS]
+        return [first, *(member for member in others if member[1] >= _LEAST_SHARE)]
+
     def _members(self) -> list[tuple[Tried, float]]:
-        """The blend of those whose refit fits in the time left; networks first, so that the threads end together."""
-        left = max(self.problem.deadline - time.monotonic(), 0)
-        spare, kept = left * min(self.problem.threads, _MOST_THREADS), list[Tried]()
-        for each, share in self._ranked(self.tried):
-            cost = _REFIT_COST * each.seconds
-            affordable = each.candidate.family == RIDGE or cost <= min(spare, left)
-            if affordable and (share >= _LEAST_SHARE or not kept) and len(kept) < _MOST_MEMBERS:
-                kept.append(each)
-                spare -= cost
-        members = [member for member in self._ranked(kept) if member[1] > 0]
+        """The best blend whose refit fits in the time left; networks first, so that the threads end together.
+
+        A late search still gets the least time for a refit: a moment over the budget is better than a poor model.
+        """
+        budget, threads = self.problem.deadline - self.started, min(self.problem.threads, _MOST_THREADS)
+        left, pool = max(self.problem.deadline - time.monotonic(), (1 - _SEARCH_SHARES[1]) * budget), self.tried
+        while True:
+            kept = self._leading(pool)
+            slow = [(each, share) for each, share in kept if each.candidate.family != RIDGE]
+            seconds = [_REFIT_COST * each.seconds for each, _ in slow]
+            if not slow or max(*seconds, sum(seconds) / threads) <= left:
+                break
+            dearest = max(slow, key=lambda member: member[0].seconds / member[1])[0]
+            pool = [each for each in pool if each is not dearest]
+        members = [member for member in self._ranked([each for each, _ in kept]) if member[1] > 0]
         return sorted(members, key=lambda member: "epochs" not in member[0].chosen)
 
 

@@ -93,7 +93,8 @@ def clumped(rows: Rows, most: int) -> Rows:
     size = most // 20
     if len(rows) <= most:
         return rows
-    return rows[(thinned(np.arange(len(rows) // size), 20, 0)[:, None] * size + np.arange(size)).ravel()]
+    firsts = size * thinned(np.arange(len(rows) // size), 20, 0)
+    return np.concatenate([rows[first : first + size] for first in firsts])
 
 
 def thinned(rows: Rows, most: int, seed: int) -> Rows:

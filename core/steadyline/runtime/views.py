@@ -17,6 +17,7 @@ from steadyline.dataset import Floats, Rows
 from steadyline.runtime.signals import Signals
 
 _RUN = 32_768
+_PIECE = 8192  # a kernel model compares each of these rows with a thousand of its own
 
 
 class View(Protocol):
@@ -151,5 +152,5 @@ def alike(views: Sequence[View]) -> list[tuple[View, list[int]]]:
 
 def pieces(view: View, rows: Rows, cells: int = 4_000_000) -> list[Rows]:
     """`rows` in runs small enough to build at once."""
-    size = max(cells // max(math.prod(view.shape), 1), 1)
+    size = min(max(cells // max(math.prod(view.shape), 1), 1), max(_PIECE, 8 * view.history))
     return [rows[first : first + size] for first in range(0, len(rows), size)]
