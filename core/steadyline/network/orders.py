@@ -154,8 +154,8 @@ class Walk:
                 changes.append((position, node, new))
             costs[position] = cost
 
-        chances = np.exp((min(costs) - np.array(costs)) / (2 * temperature)).cumsum()
-        to = int(chances.searchsorted(self.random.random() * chances[-1], side="right"))
+        lowest = min(costs)
+        (to,) = self.random.choices(range(len(costs)), [math.exp((lowest - c) / (2 * temperature)) for c in costs])
         for position, changed, family in changes:
             if at < position <= to or to <= position < at:
                 families[changed] = family

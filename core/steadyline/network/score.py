@@ -75,30 +75,32 @@ class Scorer:
         self.work += 1
         chosen = members(parents)
         rows = self._matrix.take(chosen, 0)
-        inverse = np.linalg.inv(rows.take(chosen, 1))
-        weights = inverse @ rows
-        shared = self._matrix[node] - weights[:, node] @ rows  # covariances, given the parents
-        own = 1 - np.einsum("ij,ij->j", weights, rows)  # variances, likewise
-        left = max(float(shared[node]), _FLOOR)
+        inverse = np.linalg.inv(rows.take(chosen, 1)) if len(chosen) > 1 else 1 / rows.take(chosen, 1)
+        weights = inverse.dot(rows)
+        shared = self._matrix[node] - weights[:, node].dot(rows)  # covariances, given the parents
+        own = 1 - np.vecdot(weights.T, rows.T)  # variances, likewise
+        left = max(shared.item(node), _FLOOR)
 
         # Row 0 keeps all the parents; each further row does without one of them.
         freed = np.zeros((len(chosen) + 1, self.size))
-        freed[1:] = weights / np.sqrt(inverse.diagonal())[:, None]
+        np.divide(weights, np.sqrt(inverse.diagonal())[:, None], out=freed[1:])
         shared = shared + freed * freed[:, node, None]
         without = shared[:, node, None]
-        after = (without - shared * shared / np.maximum(own + freed * freed, 100 * _FLOOR)) / left
+        after = without - shared * shared / np.maximum(own + freed * freed, 100 * _FLOOR)
         after[0] *= self._price if len(chosen) < self._most else math.inf
-        dropped = [0, *(1 << u for u in chosen)]
-        free, required = self.rules.allowed[node] & ~parents, self.rules.required[node]
-        changes = []
-        if left > 100 * _FLOOR:
-            found = zip(*(axis.tolist() for axis in (after < 1 - 1e-6).nonzero()), strict=True)
-            changes = [(after.item(j, u), 1 << u, dropped[j]) for j, u in found if free >> u & 1]
-        changes += [
-            (ratio, 0, bit)
-            for ratio, bit in zip((without[1:, 0] / (left * self._price)).tolist(), dropped[1:], strict=True)
-            if ratio < 1 - 1e-6
+        free, required, enough = self.rules.allowed[node] & ~parents, self.rules.required[node], (1 - 1e-6) * left
+        dropped = [0, *[1 << u for u in chosen]]
+        changes = [
+            (rest, 0, bit)
+            for each, bit in zip(without.ravel().tolist(), dropped, strict=True)
+            if bit and (rest := each / self._price) < enough
         ]
-        better = [(added, gone) for _ratio, added, gone in sorted(changes) if not gone & required]
+        if left > 100 * _FLOOR:
+            helps = after < enough
+            places, others = helps.nonzero()
+            found = zip(after[helps].tolist(), places.tolist(), others.tolist(), strict=True)
+            changes += [(rest, 1 << u, dropped[j]) for rest, j, u in found if free >> u & 1]
+        changes.sort()
+        better = [(added, gone) for _rest, added, gone in changes if not gone & required]
         cost = self.evidence.rows * math.log(left) + self.penalty * len(chosen)
         return Family(parents, cost, sum({added for added, _gone in better}), better)
