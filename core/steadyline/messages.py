@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
 from datetime import date
+from functools import reduce
 from typing import Any
 
 translations: ContextVar[Mapping[str, str] | None] = ContextVar("translations", default=None)
@@ -35,6 +36,10 @@ class Message:
 
 def msg(template: str, /, **values: object) -> Message:
     return Message(template, values)
+
+
+def joined(*sentences: Message) -> Message:
+    return reduce(lambda first, second: msg("{first} {second}", first=first, second=second), sentences)
 
 
 def duration(seconds: float) -> Message:

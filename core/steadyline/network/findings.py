@@ -1,10 +1,8 @@
 """A network and its test in words."""
 
-from functools import reduce
-
 import polars as pl
 
-from steadyline.messages import Message, msg
+from steadyline.messages import Message, joined, msg
 
 _TIE = 0.03
 _LEAST_EXPLAINED = 10  # per cent
@@ -28,7 +26,7 @@ def verdict(edges: pl.DataFrame, nodes: pl.DataFrame, deviations: pl.DataFrame |
         open=int((~edges["directed"]).sum()),
     )
     if deviations is None or deviations.is_empty():
-        return _joined(
+        return joined(
             found, msg("They are untested: that takes a key parameter, and enough rows to hold some back.")
         ), []
     off = deviations.select(pl.col("network", "setpoint", "recent").mean()).row(0, named=True)
@@ -57,8 +55,4 @@ def verdict(edges: pl.DataFrame, nodes: pl.DataFrame, deviations: pl.DataFrame |
                     name=name,
                 )
             )
-    return _joined(*said), proven
-
-
-def _joined(*sentences: Message) -> Message:
-    return reduce(lambda first, second: msg("{first} {second}", first=first, second=second), sentences)
+    return joined(*said), proven

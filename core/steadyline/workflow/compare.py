@@ -18,7 +18,7 @@ from steadyline.evaluation.scores import margins
 from steadyline.evaluation.task import Posed, Task, pose
 from steadyline.evaluation.trial import run_trial
 from steadyline.export import equations
-from steadyline.messages import Message, duration, msg
+from steadyline.messages import Message, duration, joined, msg
 from steadyline.models.contract import LEVEL, Fit
 from steadyline.models.registry import family
 from steadyline.models.settings import resolve
@@ -63,7 +63,7 @@ def run(data: Dataset, settings: Settings, progress: Progress) -> Result:
     return Result(
         "compare",
         msg("{targets}: {models}", targets=settings.task.targets, models=[entry.title for entry in models]),
-        _joined([*_how_far(data, settings.task.horizon), *texts]),
+        joined(*_how_far(data, settings.task.horizon), *texts),
         all(each.skilled for each in verdicts.values()),
         [*posed.notes, *failures, *_mape_notes(board)],
         tables,
@@ -151,10 +151,6 @@ def _equations(posed: Posed, fit: Fit) -> list[str]:
 def _how_far(data: Dataset, horizon: int) -> list[Message]:
     span = duration(horizon * data.step_seconds) if data.step_seconds else msg("{n:g} rows", n=horizon)
     return [msg("Looking {time} ahead:", time=span)] if horizon else []
-
-
-def _joined(texts: list[Message]) -> Message:
-    return texts[0] if len(texts) == 1 else msg("{first} {second}", first=texts[0], second=_joined(texts[1:]))
 
 
 def _mape_notes(board: pl.DataFrame) -> list[Message]:
